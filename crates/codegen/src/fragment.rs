@@ -1,0 +1,126 @@
+//! A compiled function, ready to be joined with others into an object or mapped into memory.
+//!
+//! A fragment is position-independent and self-contained. Every offset in it counts bytes from its first instruction.
+
+use palisade_ir::{Align, BlockId, GlobalId, Location};
+
+#[derive(Clone, Debug, Default)]
+pub struct Fragment {
+    pub code: Vec<u8>,
+    /// What the code's own padding assumes about its start.
+    pub align: Align,
+    /// In ascending order of offset.
+    pub relocations: Vec<Relocation>,
+    /// Read-only constants. Equal ones may be shared between fragments.
+    pub literals: Vec<Literal>,
+    /// Read-only tables of code offsets. Each entry is stored as 32 bits: its target's distance from the table.
+    pub jump_tables: Vec<Vec<u32>>,
+    /// The offset of each IR block that an indirect branch can reach, for `blockaddress`. A block that is not
+    /// listed is never jumped to, so any non-null address will do for it.
+    pub block_offsets: Vec<(BlockId, u32)>,
+    /// How the frame changes; each step takes effect at its offset. In ascending order.
+    pub unwind: Vec<(u32, UnwindStep)>,
+    /// Every call that may unwind, in ascending order. Empty if the function has no landing pad.
+    pub call_sites: Vec<CallSite>,
+    /// The source location of the code from each offset on. In ascending order.
+    pub locations: Vec<(u32, Option<Location>)>,
+    /// The offset of the first instruction after the prologue.
+    pub prologue_end: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Literal {
+    pub bytes: Box<[u8]>,
+    pub align: Align,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u32,
+    pub kind: RelocationKind,
+    pub symbol: Symbol,
+    pub addend: i64,
+}
+
+/// Something that has an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Global(GlobalId),
+    /// A routine or variable of the platform's run-time libraries, which the module may also declare or define.
+    Runtime(&'static str),
+    /// An entry of [`Fragment::literals`].
+    Literal(u32),
+    /// An entry of [`Fragment::jump_tables`].
+    JumpTable(u32),
+    /// A block of this function or another.
+    Block(GlobalId, BlockId),
+}
+
+/// Each kind is given with its name in the x86-64 psABI, after `R_X86_64_`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RelocationKind {
+    /// `PC32`
+    Relative,
+    /// `PLT32`
+    Call,
+    /// `GOTPCREL`
+    Got,
+    /// `GOTPCRELX`: the linker may rewrite the instruction.
+    GotRelaxable,
+    /// `REX_GOTPCRELX`
+    GotRelaxableRex,
+    /// `TLSGD`
+    TlsGeneralDynamic,
+    /// `GOTTPOFF`
+    TlsInitialExec,
+    /// `TPOFF32`
+    TlsLocalExec,
+}
+
+/// A call frame instruction (DWARF 5, 6.4.2). Registers have their DWARF numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnwindStep {
+    /// The canonical frame address is now this register plus this offset.
+    Cfa {
+        register: u8,
+        offset: i32,
+    },
+    /// The caller's value of the register is now at this offset from the canonical frame address.
+    Saved {
+        register: u8,
+        offset: i32,
+    },
+    /// The register holds the caller's value again.
+    Restored {
+        register: u8,
+    },
+    RememberState,
+    RestoreState,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    pub start: u32,
+    pub end: u32,
+    /// `None` if an exception just passes through.
+    pub landing_pad: Option<LandingPad>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LandingPad {
+    pub offset: u32,
+    pub cleanup: bool,
+    pub clauses: Vec<Clause>,
+}
+
+/// A type that a handler names. `None` matches every exception.
+pub type TypeInfo = Option<GlobalId>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Clause {
+    /// The landing pad expects `selector` for this type. Within a function, selectors count from 1 and stand for
+    /// one type each, so they index its type table; numbers that no clause uses may be left out.
+    Catch { selector: u32, type_info: TypeInfo },
+    /// The landing pad expects any negative selector.
+    Filter(Vec<TypeInfo>),
+}

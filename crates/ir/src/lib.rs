@@ -1,0 +1,44 @@
+//! LLVM IR in memory. Internal to Palisade: use the `palisade` crate.
+//!
+//! A [`Module`] owns flat tables, and everything in it is a typed index. Types, constants, names, attributes and
+//! metadata are added through `&self`, so that threads can read function bodies side by side. Their indices
+//! therefore depend on timing, and must never decide the order of any output.
+
+mod attribute;
+mod attribute_kind;
+mod body;
+mod cfg;
+mod constant;
+mod data;
+mod error;
+mod global;
+mod inst;
+mod intern;
+mod keyword;
+mod layout;
+mod layout_spec;
+mod metadata;
+mod module;
+mod name;
+mod table;
+mod types;
+
+pub use attribute::*;
+pub use attribute_kind::*;
+pub use body::*;
+pub use cfg::*;
+pub use constant::*;
+pub use data::*;
+pub use error::*;
+pub use global::*;
+pub use inst::*;
+pub use layout::*;
+pub use layout_spec::*;
+pub use metadata::*;
+pub use module::*;
+pub use name::*;
+pub use table::*;
+pub use types::*;
+
+/// How deeply types, constants and inline metadata may nest. Readers refuse more, so the rest may recurse.
+pub const NESTING_LIMIT: u32 = 1024;
