@@ -14,6 +14,7 @@ mod error;
 mod global;
 mod inst;
 mod intern;
+mod intrinsic;
 mod keyword;
 mod layout;
 mod layout_spec;
@@ -21,6 +22,7 @@ mod metadata;
 mod module;
 mod name;
 mod table;
+mod type_check;
 mod types;
 
 pub use attribute::*;
@@ -32,12 +34,14 @@ pub use data::*;
 pub use error::*;
 pub use global::*;
 pub use inst::*;
+pub use intrinsic::*;
 pub use layout::*;
 pub use layout_spec::*;
 pub use metadata::*;
 pub use module::*;
 pub use name::*;
 pub use table::*;
+pub use type_check::*;
 pub use types::*;
 
 /// How deeply types, constants and inline metadata may nest. Readers refuse more, so the rest may recurse.
