@@ -31,6 +31,7 @@ impl Default for Names {
     fn default() -> Self {
         let names = Self(Interner::default());
         names.intern("");
+        crate::debug_info::fixed_names().for_each(|word| _ = names.intern(word));
         names
     }
 }
