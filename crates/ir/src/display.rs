@@ -6,16 +6,7 @@ use crate::{GlobalId, Module, StructBody, TargetType, Type, TypeKind};
 
 impl Module {
     pub fn display_type(&self, ty: Type) -> impl Display {
-        fmt::from_fn(move |f| self.write_type(f, ty))
-    }
-
-    /// The braces and fields of a structure, as in `<{ i8, i32 }>`.
-    pub fn display_struct_body(&self, body: &StructBody) -> impl Display {
-        fmt::from_fn(move |f| {
-            let (open, close) = if body.packed { ("<{", "}>") } else { ("{", "}") };
-            let space = if body.fields.is_empty() { "" } else { " " };
-            write!(f, "{open}{space}{}{space}{close}", self.display_types(&body.fields))
-        })
+        TypeSpelling { module: self, struct_numbers: &[] }.display_type(ty)
     }
 
     /// `@name`. A global without a name gets its rank among those without one, which takes a walk over all.
@@ -25,8 +16,31 @@ impl Module {
             name => display_name('@', name).fmt(f),
         })
     }
+}
 
-    fn display_types(&self, types: &[Type]) -> impl Display {
+/// How the types of a module are spelt.
+#[derive(Clone, Copy)]
+pub struct TypeSpelling<'a> {
+    pub module: &'a Module,
+    /// The number of each structure type that has no name, by [`StructId`](crate::StructId), which is the default.
+    pub struct_numbers: &'a [u32],
+}
+
+impl TypeSpelling<'_> {
+    pub fn display_type(self, ty: Type) -> impl Display {
+        fmt::from_fn(move |f| self.write_type(f, ty))
+    }
+
+    /// The braces and fields of a structure, as in `<{ i8, i32 }>`.
+    pub fn display_struct_body(self, body: &StructBody) -> impl Display {
+        fmt::from_fn(move |f| {
+            let (open, close) = if body.packed { ("<{", "}>") } else { ("{", "}") };
+            let space = if body.fields.is_empty() { "" } else { " " };
+            write!(f, "{open}{space}{}{space}{close}", self.display_types(&body.fields))
+        })
+    }
+
+    fn display_types(self, types: &[Type]) -> impl Display {
         fmt::from_fn(move |f| {
             types.iter().enumerate().try_for_each(|(index, &ty)| {
                 f.write_str(if index == 0 { "" } else { ", " })?;
@@ -35,8 +49,9 @@ impl Module {
         })
     }
 
-    fn write_type(&self, f: &mut Formatter<'_>, ty: Type) -> fmt::Result {
-        match self.types.kind(ty) {
+    fn write_type(self, f: &mut Formatter<'_>, ty: Type) -> fmt::Result {
+        let Module { names, types, .. } = self.module;
+        match types.kind(ty) {
             TypeKind::Int => write!(f, "{ty:?}"),
             TypeKind::Float(kind) => kind.fmt(f),
             TypeKind::Void => f.write_str("void"),
@@ -52,8 +67,8 @@ impl Module {
                 write!(f, "<{scale}{} x {}>", vector.lanes, self.display_type(vector.element))
             }
             TypeKind::Struct(body) => self.display_struct_body(body).fmt(f),
-            TypeKind::Named(id) => match &self.names[self.types.named(*id).name] {
-                [] => write!(f, "%{}", id.0),
+            TypeKind::Named(id) => match &names[types.named(*id).name] {
+                [] => write!(f, "%{}", self.struct_numbers.get(id.0 as usize).unwrap_or(&id.0)),
                 name => display_name('%', name).fmt(f),
             },
             TypeKind::Function(function) => {
@@ -65,7 +80,7 @@ impl Module {
                 write!(f, "{} ({}{rest})", self.display_type(function.result), self.display_types(&function.params))
             }
             TypeKind::Target(TargetType { name, types, ints }) => {
-                write!(f, "target({}", display_string(&self.names[*name]))?;
+                write!(f, "target({}", display_string(&names[*name]))?;
                 types.iter().try_for_each(|&ty| write!(f, ", {}", self.display_type(ty)))?;
                 ints.iter().try_for_each(|int| write!(f, ", {int}"))?;
                 f.write_char(')')

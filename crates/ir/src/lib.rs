@@ -26,6 +26,7 @@ mod name;
 mod table;
 mod type_check;
 mod types;
+pub mod upgrade;
 
 pub use attribute::*;
 pub use attribute_kind::*;
