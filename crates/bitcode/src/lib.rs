@@ -1,0 +1,18 @@
+//! The reader and the writer of LLVM bitcode. Internal to Palisade: use the `palisade` crate.
+//!
+//! `stream` is the container format, and knows nothing of IR. `codes`, `encoding` and `debug_layout` hold the facts
+//! that `read` and `write` share. docs/bitcode.md has the limits and Palisade's own records.
+
+#[expect(dead_code, reason = "the writer has the other half")]
+mod codes;
+#[allow(dead_code)]
+mod debug_layout;
+#[allow(dead_code)]
+mod encoding;
+mod read;
+mod stream;
+
+pub use read::{is_bitcode, read};
+
+/// A mapped file, or bytes in memory.
+pub type Input = std::sync::Arc<dyn AsRef<[u8]> + Send + Sync>;
