@@ -1,0 +1,101 @@
+//! The state of one object under construction, and the order of the work.
+
+use palisade_codegen::fragment::{Fragment, Literal};
+use palisade_ir::{BlockId, ComdatId, Constant, Error, GlobalId, Module, Result, Table};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::data::Contents;
+use crate::expression::Sum;
+use crate::model::{GroupId, Object, Position, SectionId, SectionKey, SymbolId};
+use crate::unwind::UnwindTable;
+use crate::{Options, Target};
+
+pub struct Builder<'a> {
+    pub target: &'static Target,
+    pub module: &'a Module,
+    pub options: Options,
+    pub object: Object<'a>,
+    pub global_symbols: Table<GlobalId, SymbolId>,
+    pub runtime_symbols: FxHashMap<&'static str, SymbolId>,
+    pub block_labels: FxHashMap<(GlobalId, BlockId), SymbolId>,
+    pub literals: FxHashMap<&'a Literal, SymbolId>,
+    /// Words that hold a global's address, for tables that must need no relocation at load time.
+    pub pointer_slots: FxHashMap<GlobalId, SymbolId>,
+    pub sections: FxHashMap<SectionKey<'a>, SectionId>,
+    pub groups: Table<ComdatId, Option<GroupId>>,
+    /// The members of `llvm.used`.
+    pub retained: FxHashSet<GlobalId>,
+    /// Constants share their operands, so a walk without these two could take exponential time.
+    pub contents: FxHashMap<Constant, Contents>,
+    pub sums: FxHashMap<(Constant, u32), Sum>,
+    /// The constants that have a position, and wait for all addresses to be known.
+    pub pending: Vec<(GlobalId, Constant, Position)>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(target: &'static Target, module: &'a Module, options: Options) -> Self {
+        let source_name = module.names[module.source_filename].rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        Self {
+            target,
+            module,
+            options,
+            object: Object::new(target, source_name),
+            global_symbols: Table::default(),
+            runtime_symbols: FxHashMap::default(),
+            block_labels: FxHashMap::default(),
+            literals: FxHashMap::default(),
+            pointer_slots: FxHashMap::default(),
+            sections: FxHashMap::default(),
+            groups: Table::filled(module.comdats.len(), None),
+            retained: FxHashSet::default(),
+            contents: FxHashMap::default(),
+            sums: FxHashMap::default(),
+            pending: Vec::new(),
+        }
+    }
+
+    pub fn run(mut self, functions: &'a [(GlobalId, Fragment)]) -> Result<Object<'a>> {
+        if !self.module.assembly.trim_ascii().is_empty() {
+            return Err(Error::unsupported("module-level assembly is not supported"));
+        }
+        self.declare_symbols()?;
+        self.find_retained();
+
+        let mut starts = Vec::with_capacity(functions.len());
+        for (function, fragment) in functions {
+            starts.push(self.within(*function, |this| this.place_function(*function, fragment))?);
+        }
+        for global in self.module.globals.ids() {
+            self.within(global, |this| this.place_variable(global))?;
+        }
+        self.place_aliases()?;
+        self.place_constructors()?;
+
+        let mut unwind = UnwindTable::default();
+        for ((function, fragment), start) in functions.iter().zip(starts) {
+            self.within(*function, |this| {
+                this.link_function(*function, fragment, start)?;
+                this.describe_frame(&mut unwind, *function, fragment, start)
+            })?;
+        }
+        for (owner, constant, position) in std::mem::take(&mut self.pending) {
+            self.within(owner, |this| this.write_constant(constant, position))?;
+        }
+        self.write_unwind_table(&unwind)?;
+        self.write_notes()?;
+        Ok(self.object)
+    }
+
+    /// Does `work`, and lays any error at the door of `global`.
+    pub fn within<T>(&mut self, global: GlobalId, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        work(self).map_err(|error| {
+            let global = &self.module.globals[global];
+            let error = error.at(global.place);
+            if global.name.is_empty() {
+                error
+            } else {
+                error.within(format!("in @{}", self.module.names.lossy(global.name)))
+            }
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! Functions: their place in a section, their literals and jump tables, and the references in their code.
+
+use palisade_codegen::fragment::{self, Fragment, Literal};
+use palisade_ir::{Align, AttrKind, Constant, Error, Global, GlobalId, Metadata, Result};
+
+use crate::builder::Builder;
+use crate::model::{Definition, Fixup, Position, SymbolId};
+use crate::sections::Class;
+use crate::symbols::ENTRY;
+
+const JUMP_ENTRY: Align = Align::from_bytes(4).unwrap();
+
+impl<'a> Builder<'a> {
+    /// Copies a function into its section, and returns where its first compiled instruction is.
+    pub fn place_function(&mut self, id: GlobalId, fragment: &Fragment) -> Result<Position> {
+        let global = &self.module.globals[id];
+        let function = global.as_function().expect("only a function has a fragment");
+        let attributes = self.module.attributes.of_function(function.attributes);
+        let class = match (attributes.has(AttrKind::Hot), attributes.has(AttrKind::Cold)) {
+            (true, _) => Class::HotCode,
+            (false, true) => Class::ColdCode,
+            (false, false) => Class::Code,
+        };
+        let is_small = attributes.has(AttrKind::OptSize) || attributes.has(AttrKind::MinSize);
+        let usual_align = if is_small { Align::ONE } else { self.target.function_align };
+        let align = usual_align.max(fragment.align).max(global.align.unwrap_or(Align::ONE));
+
+        let prefix: Vec<Constant> = function.prefix.into_iter().chain(self.sanitizer_prefix(global)).collect();
+        let prefix_bytes = prefix.iter().fold(0u64, |sum, &part| sum.saturating_add(self.size_of(part)));
+        let prologue_bytes = function.prologue.map_or(0, |prologue| self.size_of(prologue));
+        let size = prologue_bytes.saturating_add(fragment.code.len() as u64);
+        let section = self.section_of(id, class)?;
+        if !self.object.sections[section].key.has(object::elf::SHF_EXECINSTR) {
+            return Err(Error::unsupported("a function cannot be put in a section for data"));
+        }
+        let mut start = self.object.reserve(section, prefix_bytes.saturating_add(size), align, prefix_bytes)?;
+
+        let symbol = self.symbol_mut(id);
+        (symbol.definition, symbol.size) = (Definition::At(start.plus(prefix_bytes)), size);
+        for constant in prefix.into_iter().chain(function.prologue) {
+            self.pending.push((id, constant, start));
+            start = start.plus(self.size_of(constant));
+        }
+        self.object.put(start, &fragment.code);
+        self.object.sections[section].code.push(start.offset..start.offset + fragment.code.len() as u64);
+        for &(block, offset) in [(ENTRY, 0)].iter().chain(&fragment.block_offsets) {
+            self.block_labels.insert((id, block), self.object.label(start.plus(offset.into())));
+        }
+        Ok(start)
+    }
+
+    /// The words that `-fsanitize=function` looks for just before a function.
+    fn sanitizer_prefix(&self, global: &Global) -> impl Iterator<Item = Constant> + use<'a> {
+        let metadata = &self.module.metadata;
+        let operands = self.attachment(global, "func_sanitize").map_or(&[][..], Metadata::operands);
+        operands.iter().flatten().filter_map(|&operand| match metadata[operand] {
+            Metadata::Constant(word) => Some(word),
+            _ => None,
+        })
+    }
+
+    /// Emits what a placed function refers to, and resolves or records each reference.
+    pub fn link_function(&mut self, function: GlobalId, fragment: &'a Fragment, start: Position) -> Result<()> {
+        let tables = fragment.jump_tables.iter().map(|table| self.write_jump_table(function, table, start));
+        let tables = tables.collect::<Result<Vec<_>>>()?;
+        for relocation in &fragment.relocations {
+            let symbol = match relocation.symbol {
+                fragment::Symbol::Global(global) => self.global_symbols[global],
+                fragment::Symbol::Runtime(name) => self.runtime_symbol(name),
+                fragment::Symbol::Literal(index) => self.literal(&fragment.literals[index as usize])?,
+                fragment::Symbol::JumpTable(index) => tables[index as usize],
+                fragment::Symbol::Block(function, block) => self.block_symbol(function, block),
+            };
+            let (field, fixup) = (start.plus(relocation.offset.into()), Fixup::Code(relocation.kind));
+            match self.known_distance(field, symbol, relocation.addend).filter(|_| fixup.is_direct()) {
+                Some(distance) => (self.target.resolve_in_code)(self.object.bytes_from(field), distance),
+                None => self.object.relocate(field, fixup, symbol, relocation.addend),
+            }
+        }
+        Ok(())
+    }
+
+    fn known_distance(&self, field: Position, symbol: SymbolId, addend: i64) -> Option<i32> {
+        let target = self.object.symbols[symbol].final_position().filter(|target| target.section == field.section)?;
+        (target.offset.wrapping_sub(field.offset) as i64).checked_add(addend)?.try_into().ok()
+    }
+
+    fn literal(&mut self, literal: &'a Literal) -> Result<SymbolId> {
+        if let Some(&symbol) = self.literals.get(literal) {
+            return Ok(symbol);
+        }
+        let section = self.section(Class::of_literal(literal.bytes.len() as u64, literal.align).key());
+        let position = self.object.append(section, &literal.bytes, literal.align)?;
+        let symbol = self.object.label(position);
+        self.literals.insert(literal, symbol);
+        Ok(symbol)
+    }
+
+    fn write_jump_table(&mut self, function: GlobalId, targets: &[u32], start: Position) -> Result<SymbolId> {
+        let section = self.section_beside(function, Class::ReadOnly);
+        let table = self.object.reserve(section, targets.len() as u64 * JUMP_ENTRY.bytes(), JUMP_ENTRY, 0)?;
+        for (index, &target) in (0..).zip(targets) {
+            let label = self.object.label(start.plus(target.into()));
+            let offset = index * JUMP_ENTRY.bytes();
+            self.object.relocate(table.plus(offset), Fixup::Relative { bytes: 4 }, label, offset as i64);
+        }
+        Ok(self.object.label(table))
+    }
+}
