@@ -88,14 +88,8 @@ impl<'a> Builder<'a> {
 
     /// Does `work`, and lays any error at the door of `global`.
     pub fn within<T>(&mut self, global: GlobalId, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        work(self).map_err(|error| {
-            let global = &self.module.globals[global];
-            let error = error.at(global.place);
-            if global.name.is_empty() {
-                error
-            } else {
-                error.within(format!("in @{}", self.module.names.lossy(global.name)))
-            }
-        })
+        let module = self.module;
+        let blame = |error: Error| error.within(format_args!("in {}", module.display_global(global)));
+        work(self).map_err(|error| blame(error).at(module.globals[global].place))
     }
 }

@@ -1,0 +1,29 @@
+//! Settings of the whole process, for a host that gives itself over to one program.
+
+use std::{fs, io};
+
+/// Undoes what Rust's start-up code did, so that the program meets closed pipes and bad addresses as a C program does.
+pub fn restore_default_signals() {
+    for signal in [libc::SIGPIPE, libc::SIGSEGV, libc::SIGBUS] {
+        // SAFETY: the default action runs no code in this process.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
+/// Lets the process map only `bytes` more of private, writable memory. Past that, allocations fail.
+pub fn limit_memory(bytes: u64) -> io::Result<()> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let used_kib =
+        status.lines().find_map(|line| line.strip_prefix("VmData:")?.strip_suffix("kB")?.trim().parse().ok());
+    let used_kib: u64 =
+        used_kib.ok_or_else(|| io::Error::other("the kernel does not say how much memory is in use"))?;
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both calls only access `limit`.
+    let failed = unsafe {
+        libc::getrlimit(libc::RLIMIT_DATA, &mut limit) != 0 || {
+            let most = bytes.saturating_add(used_kib * 1024).min(limit.rlim_cur);
+            libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: most, rlim_max: most }) != 0
+        }
+    };
+    if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
