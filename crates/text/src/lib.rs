@@ -1,0 +1,9 @@
+//! LLVM IR as text: the reader and the printer. Internal to Palisade: use the `palisade` crate.
+
+mod float;
+mod keywords;
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;
