@@ -224,6 +224,10 @@ pub fn encode_memory(effects: u64) -> u64 {
     MEMORY_VERSION | effects
 }
 
+pub fn is_number(constant: &ConstantData) -> bool {
+    matches!(constant.kind, ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_))
+}
+
 /// The size of the elements of a [`ConstantKind::Bytes`] with this element type.
 pub fn packed_bytes(element: Type) -> Option<usize> {
     let bits = element.int_bits().or_else(|| element.float_kind().map(FloatKind::bits))?;

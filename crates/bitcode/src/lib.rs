@@ -3,16 +3,15 @@
 //! `stream` is the container format, and knows nothing of IR. `codes`, `encoding` and `debug_layout` hold the facts
 //! that `read` and `write` share. docs/bitcode.md has the limits and Palisade's own records.
 
-#[expect(dead_code, reason = "the writer has the other half")]
 mod codes;
-#[allow(dead_code)]
 mod debug_layout;
-#[allow(dead_code)]
 mod encoding;
 mod read;
 mod stream;
+mod write;
 
 pub use read::{is_bitcode, read};
+pub use write::write;
 
 /// A mapped file, or bytes in memory.
 pub type Input = std::sync::Arc<dyn AsRef<[u8]> + Send + Sync>;

@@ -335,10 +335,6 @@ fn build(module: &Module, ty: Type, form: Form, operands: Box<[Constant]>) -> Re
     Ok(constants.intern(ty, kind))
 }
 
-pub fn is_number(constant: &ConstantData) -> bool {
-    matches!(constant.kind, ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_))
-}
-
 /// Whether the expression only turned one typed pointer into another.
 fn is_identity(module: &Module, ty: Type, expr: &Expr) -> bool {
     let is_zero = |&index: &Constant| module.constants[index].kind == ConstantKind::Int(0);
@@ -350,12 +346,12 @@ fn is_identity(module: &Module, ty: Type, expr: &Expr) -> bool {
         }
 }
 
-/// The number that an expression puts in lane 0 and then copies to all others, as LLVM spells a scalable splat.
+/// What an expression puts in lane 0 and then copies to all others, which is how bitcode spells some splats.
 fn splat_lane(module: &Module, expr: &Expr) -> Option<Constant> {
     let kind = |constant: Constant| &module.constants[constant].kind;
     let (Op::ShuffleVector, &[first, _, mask]) = (expr.op, &*expr.operands) else { return None };
     let ConstantKind::Expr(insertion) = kind(first) else { return None };
     let (Op::InsertElement, &[_, lane, index]) = (insertion.op, &*insertion.operands) else { return None };
     let is_splat = *kind(mask) == ConstantKind::Zero && *kind(index) == ConstantKind::Int(0);
-    (is_splat && is_number(&module.constants[lane])).then_some(lane)
+    is_splat.then_some(lane)
 }

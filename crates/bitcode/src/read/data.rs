@@ -3,11 +3,10 @@
 use palisade_ir::*;
 use rustc_hash::FxHashSet;
 
-use super::constants::is_number;
 use super::fields::Fields;
 use super::tables::Tables;
 use crate::codes::data as tag;
-use crate::encoding::{corrupt, unknown};
+use crate::encoding::{corrupt, is_number, unknown};
 
 /// Turns metadata ids into what they stand for.
 pub trait References {

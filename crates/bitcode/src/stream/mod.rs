@@ -3,9 +3,11 @@
 mod abbreviation;
 mod bits;
 mod block;
+mod sink;
 
 pub use bits::Bits;
 pub use block::{Entry, Record, Span, Stream};
+pub use sink::{Form, Part, Sink};
 
 // The abbreviation ids that every block has. Those that a block defines follow them.
 const END_BLOCK: u64 = 0;
