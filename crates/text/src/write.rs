@@ -41,6 +41,11 @@ pub fn write(module: &Module) -> Result<Vec<u8>> {
     }
     printer.attribute_groups();
     printer.metadata_definitions();
+    printer.section();
+    for entry in &module.summary {
+        printer.out.extend_from_slice(entry);
+        put!(printer, "\n");
+    }
     printer.finish()
 }
 

@@ -275,7 +275,7 @@ impl Parser<'_> {
         if members.width_bytes.is_some() {
             return self.packed(ty, members.bytes);
         }
-        // LLVM reads `[]` as undefined, and `{}` as zero.
+        // LLVM reads `[]` as poison, and `{}` as zero.
         if members.count == 0 && self.module.types.as_struct(ty).is_none() {
             return self.filler(ty, b'p');
         }

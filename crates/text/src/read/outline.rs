@@ -1,15 +1,16 @@
 //! The first pass: every item at the top level of a module, in order.
 
 use palisade_ir::{
-    Comdat, ComdatId, ComdatSelection, DataLayout, Error, GlobalId, MetadataId, Module, Name, NamedMetadata, Place,
-    Result, StructBody, Table, TargetTypeInfo, Type, upgrade,
+    Comdat, ComdatId, ComdatSelection, DataLayout, Error, Function, Global, GlobalId, GlobalKind, Intrinsic,
+    MetadataId, Module, NESTING_LIMIT, Name, NamedMetadata, Place, Result, StructBody, Table, TargetTypeInfo, Type,
+    upgrade,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attribute::FunctionAttributes;
 use super::global::Definition;
 use super::maps::{Ident, NameMap};
-use super::parser::{Caches, NamedType, Parser, Symbol, Symbols, invalid};
+use super::parser::{Caches, NamedType, Parser, Pass, Symbol, Symbols, invalid};
 use super::types::Types;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -104,6 +105,11 @@ impl<'a> Outline<'a> {
                 return Err(Error::invalid(format!("{} is described twice", self.module.display_type(info.ty))));
             }
             Item::TargetType(info) => self.module.target_types.push(info),
+            Item::Summary => {
+                let entry = Parser::closed(self.text, &self.module, &self.symbols, &mut self.caches, Pass::Outline);
+                let entry = entry.starting_at(start).tokens_until(self.pos)?;
+                self.module.summary.push(entry);
+            }
             Item::UseListOrder => self.use_list_orders.push(start),
         }
         Ok(())
@@ -128,6 +134,9 @@ impl<'a> Outline<'a> {
             return Ok(());
         }
         let (place, ty) = (global.place, self.module.types.pointer(global.address_space));
+        if is_intrinsic {
+            self.declare_leftover(&global)?;
+        }
         let next = self.module.globals.next_id();
         let written_type = global.value_type;
         let id = if is_intrinsic { self.add_intrinsic(global)? } else { self.module.add_global(global)? };
@@ -163,17 +172,17 @@ impl<'a> Outline<'a> {
     }
 
     /// Declares an intrinsic under today's name and type, unless another spelling has done so already.
-    pub fn add_intrinsic(&mut self, mut global: palisade_ir::Global) -> Result<GlobalId> {
+    pub fn add_intrinsic(&mut self, mut global: Global) -> Result<GlobalId> {
         let module = &mut self.module;
         if let Some((name, ty)) = upgrade::intrinsic_declaration(module, &module.names[global.name], global.value_type)
         {
             global.name = module.names.intern(name);
             if std::mem::replace(&mut global.value_type, ty) != ty {
                 self.symbols.has_old_intrinsic_signatures = true;
-                global.kind = palisade_ir::GlobalKind::Function(palisade_ir::Function::default());
+                global.kind = GlobalKind::Function(Function::default());
             }
         }
-        let is_same = |other: &palisade_ir::Global| {
+        let is_same = |other: &Global| {
             (other.value_type, other.address_space) == (global.value_type, global.address_space)
                 && other.as_function().is_some()
         };
@@ -184,8 +193,27 @@ impl<'a> Outline<'a> {
     }
 }
 
+impl Outline<'_> {
+    /// When LLVM 22 reads text with an old lifetime marker, it leaves an unused declaration behind that is
+    /// overloaded on the size. Palisade does the same, so that both make the same module of one file.
+    fn declare_leftover(&mut self, old: &Global) -> Result<()> {
+        let module = &mut self.module;
+        let marker = Intrinsic::from_name(&module.names[old.name]);
+        let params = module.types.as_function(old.value_type).map(|function| &*function.params);
+        if let (Some(marker @ (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)), Some([Type::I64, _])) =
+            (marker, params)
+        {
+            let name = module.names.intern(format!("llvm.{}.i64", marker.name()));
+            if module.global_named(name).is_none() {
+                let ty = module.types.function(Type::VOID, &[Type::I64], false);
+                module.add_global(Global::new(name, ty, GlobalKind::Function(Function::default())))?;
+            }
+        }
+        Ok(())
+    }
+}
+
 /// What an item asks of the module, which the parser itself only shares.
-#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Item {
     Done,
     Global(Definition),
@@ -197,6 +225,7 @@ enum Item {
     NamedMetadata(Name, Vec<MetadataId>),
     TargetType(TargetTypeInfo),
     UseListOrder,
+    Summary,
 }
 
 impl Parser<'_> {
@@ -212,7 +241,7 @@ impl Parser<'_> {
             }
             b'%' => self.type_definition().map(|()| Item::Done),
             b'$' => self.comdat_definition(),
-            b'^' => self.skip_summary().map(|()| Item::Done),
+            b'^' => self.skip_summary().map(|()| Item::Summary),
             _ if self.eat_word("define") => self.function_definition().map(Item::Global),
             _ if self.eat_word("declare") => self.function_declaration().map(Item::Global),
             _ if self.eat_word("attributes") => self.group_definition().map(|()| Item::Done),
@@ -316,10 +345,14 @@ impl Parser<'_> {
             NamedType { is_defined: true, ..named }
         } else {
             let ty = self.ty()?;
+            if self.brackets > NESTING_LIMIT {
+                let message = format!("an alias may stand for a type with at most {NESTING_LIMIT} pairs of brackets");
+                return Err(Error::unsupported(message).at(place));
+            }
             if self.symbols.types.get(&ident).is_some() {
                 return Err(invalid(place, "only a structure type can be used before its definition is complete"));
             }
-            NamedType { ty, pointee: self.pointee, is_defined: true }
+            NamedType { ty, pointee: self.pointee, brackets: self.brackets, is_defined: true }
         };
         self.outline_symbols().types.insert(&ident, named);
         Ok(())

@@ -27,6 +27,8 @@ pub struct Parser<'a> {
     pub provisional: bool,
     /// Set when a constant is an expression that today must be an instruction.
     pub saw_dropped_expression: bool,
+    /// How many pairs of brackets have been read, with aliases spelt out. Aliases of aliases must not multiply.
+    pub brackets: u32,
     depth: u32,
 }
 
@@ -91,6 +93,8 @@ pub struct NamedType {
     pub ty: Type,
     /// For an alias of a type that was spelt `T*`.
     pub pointee: Option<Type>,
+    /// For an alias, the pairs of brackets in what it stands for.
+    pub brackets: u32,
     pub is_defined: bool,
 }
 
@@ -156,7 +160,19 @@ impl<'a> Parser<'a> {
 
     fn new(text: &'a [u8], module: &'a Module, symbols: SymbolAccess<'a>, caches: &'a mut Caches, pass: Pass) -> Self {
         let (pointee, provisional, saw_dropped_expression) = (None, false, false);
-        Self { text, pos: 0, module, symbols, caches, pass, pointee, provisional, saw_dropped_expression, depth: 0 }
+        Self {
+            text,
+            pos: 0,
+            module,
+            symbols,
+            caches,
+            pass,
+            pointee,
+            provisional,
+            saw_dropped_expression,
+            brackets: 0,
+            depth: 0,
+        }
     }
 
     #[must_use]
@@ -185,6 +201,7 @@ impl<'a> Parser<'a> {
             return Err(self.too_deep());
         }
         self.depth += 1;
+        self.brackets = self.brackets.saturating_add(1);
         let result = inner(self);
         self.depth -= 1;
         result

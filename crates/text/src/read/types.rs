@@ -131,6 +131,7 @@ impl Parser<'_> {
             None => self.announce_type(&ident, place)?,
         };
         self.pointee = named.pointee;
+        self.brackets = self.brackets.saturating_add(named.brackets);
         Ok(named.ty)
     }
 
@@ -141,7 +142,7 @@ impl Parser<'_> {
             return Err(invalid(place, format_args!("the type {} is not defined", ident.display('%'))));
         };
         let ty = module.types.declare_struct(module.names.intern(ident.name()), place);
-        let named = NamedType { ty, pointee: None, is_defined: false };
+        let named = NamedType { ty, pointee: None, brackets: 0, is_defined: false };
         symbols.types.insert(ident, named);
         symbols.early_types.push(place);
         Ok(named)

@@ -1,4 +1,4 @@
-//! What is checked for its form and then dropped: the order of use lists, and summaries for link-time optimisation.
+//! What is checked only for its form: the order of use lists, and summaries for link-time optimisation.
 
 use palisade_ir::Result;
 
@@ -40,6 +40,22 @@ impl Parser<'_> {
             return Err(invalid(place, "the indices must be those from 0 on, each once, in a new order"));
         }
         Ok(())
+    }
+
+    /// The tokens from here to `end`, on one line and without comments.
+    pub fn tokens_until(&mut self, end: usize) -> Result<Vec<u8>> {
+        let mut line = Vec::new();
+        while self.pos < end {
+            let (start, first) = (self.pos, self.peek());
+            if first == b'"' {
+                line.extend_from_slice(palisade_ir::display_string(&self.string()?).to_string().as_bytes());
+            } else {
+                self.bump();
+                line.push(first);
+                line.extend((self.pos > start + 1 && self.pos < end).then_some(b' '));
+            }
+        }
+        Ok(line)
     }
 
     /// `^0 = kind: (...)`, or `^0 = kind: 7`.
