@@ -79,19 +79,6 @@ impl<'a> Builder<'a> {
         nodes.iter().map(|&node| &module.metadata[node])
     }
 
-    pub fn module_flag(&self, name: &str) -> Option<u64> {
-        let module = self.module;
-        self.named_nodes("llvm.module.flags").find_map(|flag| {
-            let &[_, Some(key), Some(value)] = flag.operands() else { return None };
-            match (&module.metadata[key], &module.metadata[value]) {
-                (&Metadata::String(key), &Metadata::Constant(value)) if &module.names[key] == name.as_bytes() => {
-                    module.constants[value].as_unsigned()
-                }
-                _ => None,
-            }
-        })
-    }
-
     /// Names the tools that made the object, and says that it needs no executable stack.
     pub fn write_notes(&mut self) -> Result<()> {
         let module = self.module;

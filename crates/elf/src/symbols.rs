@@ -15,7 +15,7 @@ impl<'a> Builder<'a> {
     /// Gives every global a symbol, as yet undefined.
     pub fn declare_symbols(&mut self) -> Result<()> {
         let module = self.module;
-        let is_executable = self.module_flag("PIE Level").is_some_and(|level| level != 0);
+        let is_executable = module.flag_number("PIE Level").is_some_and(|level| level != 0);
         let mut unnamed_count = 0;
         self.object.symbols.reserve(module.globals.len());
         for global in module.globals.iter() {
