@@ -15,7 +15,7 @@ mod thread_local;
 mod x86;
 
 pub use host::Libraries;
-pub use process::{limit_memory, restore_default_signals};
+pub use process::{exit_at_once, limit_memory, restore_default_signals};
 pub use program::Program;
 
 type Elf<'a> = object::read::elf::ElfFile64<'a, object::LittleEndian>;

@@ -27,3 +27,9 @@ pub fn limit_memory(bytes: u64) -> io::Result<()> {
     };
     if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
+
+/// Ends the process without running the program's exit handlers, which could hang or change the status.
+pub fn exit_at_once(status: i32) -> ! {
+    // SAFETY: this only makes a system call.
+    unsafe { libc::_exit(status) }
+}

@@ -1,0 +1,28 @@
+//! A compiler for LLVM IR that needs no LLVM. Every command of the `palisade` program is a few calls to this library.
+//!
+//! ```
+//! use palisade::{Module, Source};
+//!
+//! let source = Source::new("answer.ll", "define i32 @answer() {\n  ret i64 42\n}\n");
+//! let error = Module::read(&source).and_then(|module| module.verify()).unwrap_err();
+//! assert_eq!(error.kind(), palisade::ErrorKind::Invalid);
+//! assert_eq!(error.location().map(|location| location.line), Some(2));
+//! ```
+//!
+//! Work on functions is spread over the current [rayon] thread pool, and no result depends on its size. IR that nests
+//! as deeply as the readers allow needs [`STACK_BYTES`] of stack on each thread.
+
+#![warn(missing_docs)]
+
+mod error;
+mod functions;
+mod module;
+mod source;
+
+pub use error::{Error, ErrorKind, Result};
+pub use functions::current_function;
+pub use module::Module;
+pub use source::{Location, Source};
+
+/// A size of stack that is enough for any input.
+pub const STACK_BYTES: usize = 8 << 20;
