@@ -14,6 +14,7 @@ mod constant;
 mod data;
 mod debug_info;
 mod expression;
+mod fold;
 mod global;
 mod instruction;
 mod locals;

@@ -24,7 +24,6 @@ fn typed_pointers() {
         "%s = type { ptr, ptr, ptr } @g = global ptr @h @h = global ptr null",
     );
     same("@g = global i8 0 @a = alias weak i8* @g", "@g = global i8 0 @a = weak alias i8, ptr @g");
-    same("declare void @f(i8* byval, i16* byval)", "declare void @f(ptr byval(i8), ptr byval(i16))");
 }
 
 #[test]
@@ -75,6 +74,13 @@ fn dropped_expressions_become_instructions() {
         "store i32 zext (i1 icmp eq (i8* @f, i8* null) to i32), i32* %p",
         &["%1 = icmp eq ptr @f, null", "%2 = zext i1 %1 to i32", "store i32 %2, ptr %p, align 4"],
     );
+}
+
+#[test]
+fn simple_expressions_are_folded() {
+    same("@a = global i8 sub (i8 trunc (i16 258 to i8), i8 ptrtoint (ptr null to i8))", "@a = global i8 2");
+    same("@a = global i16 zext (i8 mul (i8 -1, i8 2) to i16)", "@a = global i16 254");
+    same("@a = global ptr getelementptr ([1 x ptr], ptr @a, i32 0, i32 0)", "@a = global ptr @a");
 }
 
 #[test]

@@ -37,16 +37,15 @@ impl Parser<'_> {
     }
 
     fn some_value_attributes(&mut self, position: AttrPositions) -> Result<AttrSet> {
-        let (start, pointee) = (self.pos, self.pointee);
+        let start = self.pos;
         let mut attributes = std::mem::take(&mut self.caches.attributes);
         attributes.clear();
-        while self.eat_attribute(position, Spelling::Inline, pointee, &mut attributes)? {}
+        while self.eat_attribute(position, Spelling::Inline, &mut attributes)? {}
         let text = &self.text[start..self.pos];
         let set = match self.caches.attribute_sets.get(text) {
             _ if attributes.is_empty() => AttrSet::EMPTY,
-            // After a typed pointer, the text of an attribute does not say all.
-            Some(set) if pointee.is_none() => set,
-            _ => {
+            Some(set) => set,
+            None => {
                 let set = self.module.attributes.set(&self.module.names, attributes.clone());
                 self.caches.attribute_sets.insert(text, set);
                 set
@@ -63,7 +62,7 @@ impl Parser<'_> {
             match self.peek() {
                 b'#' if self.byte(self.pos + 1).is_ascii_digit() => all.groups.push(self.sigil_number()?),
                 b'a'..=b'z' | b'"'
-                    if self.eat_attribute(AttrPositions::FUNCTION, Spelling::Inline, None, &mut all.own)? => {}
+                    if self.eat_attribute(AttrPositions::FUNCTION, Spelling::Inline, &mut all.own)? => {}
                 _ => return Ok(all),
             }
         }
@@ -73,7 +72,7 @@ impl Parser<'_> {
     pub fn attribute_group(&mut self) -> Result<Vec<Attribute>> {
         let mut attributes = Vec::new();
         self.expect(b'{')?;
-        while self.eat_attribute(AttrPositions::FUNCTION, Spelling::Group, None, &mut attributes)? {}
+        while self.eat_attribute(AttrPositions::FUNCTION, Spelling::Group, &mut attributes)? {}
         if attributes.is_empty() || !self.eat(b'}') {
             return Err(self.expected("a function attribute"));
         }
@@ -108,7 +107,6 @@ impl Parser<'_> {
         &mut self,
         position: AttrPositions,
         spelling: Spelling,
-        pointee: Option<palisade_ir::Type>,
         attributes: &mut Vec<Attribute>,
     ) -> Result<bool> {
         if self.at_string() {
@@ -126,7 +124,7 @@ impl Parser<'_> {
                 attributes.push(match kind.shape() {
                     AttrShape::Flag => Attribute::Flag(kind),
                     AttrShape::Int => Attribute::Int(kind, self.attribute_number(kind, spelling)?),
-                    AttrShape::Type => Attribute::Type(kind, self.attribute_type(kind, pointee)?),
+                    AttrShape::Type => Attribute::Type(kind, self.parenthesized(Self::ty)?),
                     AttrShape::Range => self.parenthesized(Self::range_attribute)?,
                     AttrShape::Ranges => self.initializes_attribute()?,
                 });
@@ -136,14 +134,6 @@ impl Parser<'_> {
             None => return Ok(false),
         }
         Ok(true)
-    }
-
-    fn attribute_type(&mut self, kind: AttrKind, pointee: Option<palisade_ir::Type>) -> Result<palisade_ir::Type> {
-        let was_untyped = matches!(kind, AttrKind::ByVal | AttrKind::StructRet | AttrKind::InAlloca);
-        match pointee {
-            Some(pointee) if was_untyped && self.peek() != b'(' => Ok(pointee),
-            _ => self.parenthesized(Self::ty),
-        }
     }
 
     fn attribute_number(&mut self, kind: AttrKind, spelling: Spelling) -> Result<u64> {

@@ -106,7 +106,6 @@ impl BodyParser<'_> {
     }
 
     fn result_attributes(&mut self) -> Result<AttrSet> {
-        self.parser.pointee = None;
         if self.parser.at_word("void") {
             Ok(AttrSet::EMPTY)
         } else {

@@ -158,10 +158,6 @@ impl Parser<'_> {
         self.expect_word("to")?;
         let ty = self.ty()?;
         self.expect(b')')?;
-        // What is left of a cast between typed pointers.
-        if cast == CastOp::BitCast && self.module.constants[operand].ty == ty && self.module.types.is_pointer(ty) {
-            return Ok(operand);
-        }
         let op = Op::Cast(cast, Flags::empty());
         Ok(self.intern_expression(ty, Expr { op, operands: [operand].into(), in_range: None }))
     }
@@ -194,6 +190,9 @@ impl Parser<'_> {
     }
 
     fn intern_expression(&mut self, ty: Type, expression: Expr) -> Constant {
+        if let Some(simple) = super::fold::fold(self.module, ty, &expression) {
+            return simple;
+        }
         self.saw_dropped_expression |= palisade_ir::upgrade::is_dropped_expression(expression.op);
         self.module.constants.intern(ty, ConstantKind::Expr(Box::new(expression)))
     }

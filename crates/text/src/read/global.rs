@@ -213,7 +213,6 @@ impl Parser<'_> {
     fn function_header(&mut self, param_names: &mut Vec<Place>) -> Result<Definition> {
         let (mut definition, _) = self.open_definition()?;
         let mut function = Function { convention: self.convention()?, ..Function::default() };
-        self.pointee = None;
         let mut sets: SmallVec<[AttrSet; 10]> =
             smallvec![AttrSet::EMPTY, self.value_attributes(AttrPositions::RESULT)?];
         let result_place = self.place();

@@ -65,7 +65,7 @@ define void @jumps(ptr %to) align 32 gc "shadow-stack" !note !0 {
   ret void
 }
 
-declare !note !0 extern_weak cc 77 void @types(<vscale x 2 x ptr addrspace(1)>, target("spirv.Image", void, i8, 1, 2), ...) unnamed_addr addrspace(2)
+declare !note !0 extern_weak cc 200 void @types(<vscale x 2 x ptr addrspace(1)>, target("spirv.Image", void, i8, 1, 2), ...) unnamed_addr addrspace(2)
 declare riscv_vls_cc(256) void @vector()
 declare x86_vectorcallcc void @9() section "s" partition "p"
 declare void @last()

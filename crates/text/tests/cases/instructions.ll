@@ -90,9 +90,9 @@ define i32 @calls(ptr %f, ...) personality ptr @personality {
   %b = notail call nnan coldcc noundef float %f(i8 1)
   call addrspace(1) void null()
   %c = call i32 asm sideeffect alignstack inteldialect "mov $0, $1", "=r,r"(i32 %a)
+  %named = call i64 @llvm.read_register.i64(metadata !{!"rsp"})
   %max = call i32 @llvm.umax(i32 %a, i32 1)
   %wide = call i64 @llvm.umax(i64 2, i64 1)
-  %named = call i64 @llvm.read_register.i64(metadata !{!"rsp"})
   callbr void asm "", "!i"() to label %try [label %last]
 try:
   %d = invoke i32 %f() nounwind to label %last unwind label %pad
