@@ -4,6 +4,8 @@
 //! that `read` and `write` share. docs/bitcode.md has the limits and Palisade's own records.
 
 mod codes;
+#[cfg(test)]
+mod damage;
 mod debug_layout;
 mod encoding;
 mod read;

@@ -56,6 +56,7 @@ impl<'a> Fields<'a> {
         self.next().map(|_| fields)
     }
 
+    /// LLVM sign-extends the bytes of some strings, so only the low bits of a field count.
     #[inline]
     pub fn bytes(self) -> SmallVec<[u8; 128]> {
         self.0.iter().map(|&field| field as u8).collect()

@@ -116,7 +116,7 @@ impl Numbering {
     fn add_global(&mut self, module: &Module, global: &Global) -> Result<()> {
         self.add_type(module, global.value_type);
         self.add_type(module, module.types.pointer(global.address_space));
-        self.add_attributes(module, attributes::of_global(module, global));
+        self.add_attributes(module, attributes::of_global(module, global))?;
         let constants = match &global.kind {
             GlobalKind::Variable(variable) => [variable.initializer, None, None],
             GlobalKind::Function(function) => [function.prefix, function.prologue, function.personality],
@@ -142,18 +142,25 @@ impl Numbering {
         self.types.add(ty);
     }
 
-    fn add_attributes(&mut self, module: &Module, list: AttrList) {
+    fn add_attributes(&mut self, module: &Module, list: AttrList) -> Result<()> {
         if list == AttrList::EMPTY || !self.attribute_lists.add(list) {
-            return;
+            return Ok(());
         }
         for group in attributes::groups(&module.attributes[list]) {
-            self.attribute_groups.add(group);
+            if !self.attribute_groups.add(group) {
+                continue;
+            }
             for attribute in module.attributes[group.1].attributes() {
-                if let Attribute::Type(_, ty) = *attribute {
-                    self.add_type(module, ty);
+                match *attribute {
+                    Attribute::Type(_, ty) => self.add_type(module, ty),
+                    Attribute::String(key, value) if [key, value].iter().any(|&own| module.names[own].contains(&0)) => {
+                        return Err(Error::unsupported("bitcode has no way to write a zero byte in an attribute"));
+                    }
+                    _ => {}
                 }
             }
         }
+        Ok(())
     }
 
     pub fn add_constant(&mut self, module: &Module, constant: Constant) {
@@ -217,7 +224,7 @@ impl Numbering {
 
     fn add_site(&mut self, module: &Module, site: &CallSite) -> Result<()> {
         self.add_type(module, site.function_type);
-        self.add_attributes(module, site.attributes);
+        self.add_attributes(module, site.attributes)?;
         site.bundles.iter().for_each(|bundle| _ = self.bundle_tags.add(bundle.tag));
         let Some(ext) = &site.ext else { return Ok(()) };
         self.metadata.strings.add(ext.name);
