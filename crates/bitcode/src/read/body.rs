@@ -321,6 +321,9 @@ impl FunctionReader<'_> {
             atom_group: fields.optional(),
             atom_rank: fields.optional() as u8,
         };
+        if self.last_location.is_none() {
+            self.body.locations.reserve(self.insts.capacity() / 2);
+        }
         self.last_location = Some(self.body.locations.push(Location::Inline(location)));
         self.locate()
     }

@@ -2,7 +2,6 @@
 
 use palisade_ir::debug_info::{FieldKind, FieldSpec, Presence};
 use palisade_ir::*;
-use smallvec::SmallVec;
 
 use super::data::References;
 use super::fields::{Fields, int_type};
@@ -16,7 +15,6 @@ pub fn read(reader: &mut MetadataReader, layout: &Layout, record: &[u64]) -> Res
         return Err(Error::unsupported(format!("a `{}` has the form of a release before LLVM 14", layout.class)));
     }
     let mut node = NodeReader { reader, record, sizes_are_nodes: header & layout.sizes_are_nodes != 0 };
-    let mut fields = SmallVec::<[Field; 26]>::new();
     for field in &layout.fields {
         let is_required = field.spec.presence == Presence::Required;
         let value = match record.get(field.column) {
@@ -28,10 +26,12 @@ pub fn read(reader: &mut MetadataReader, layout: &Layout, record: &[u64]) -> Res
             None => continue,
         };
         if !field.spec.omits(&value) {
-            fields.push(Field { key: field.spec.key.name(), value });
+            node.reader.scratch.push(Field { key: field.spec.key.name(), value });
         }
     }
-    let fields = Record(fields.drain(..).collect());
+    let mut fields = Vec::with_capacity(reader.scratch.len());
+    fields.append(&mut reader.scratch);
+    let fields = Record(fields.into());
     Ok(Metadata::Node { distinct: header & 1 != 0, class: layout.class.name(), fields })
 }
 

@@ -59,7 +59,11 @@ impl<'a> Fields<'a> {
     /// LLVM sign-extends the bytes of some strings, so only the low bits of a field count.
     #[inline]
     pub fn bytes(self) -> SmallVec<[u8; 128]> {
-        self.0.iter().map(|&field| field as u8).collect()
+        let mut bytes = SmallVec::from_elem(0, self.0.len());
+        for (byte, &field) in bytes.iter_mut().zip(self.0) {
+            *byte = field as u8;
+        }
+        bytes
     }
 
     pub fn name(self, names: &Names) -> Name {

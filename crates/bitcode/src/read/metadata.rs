@@ -78,6 +78,8 @@ pub struct MetadataReader<'a> {
     pub found: Found,
     /// The nodes that were used before their record, by id.
     reserved: FxHashMap<u64, MetadataId>,
+    /// The fields of the node that is being read, until their number is known.
+    pub scratch: Vec<Field>,
     /// The name for the next list of named metadata.
     name: Option<Name>,
     place: Place,
@@ -85,8 +87,8 @@ pub struct MetadataReader<'a> {
 
 impl<'a> MetadataReader<'a> {
     pub fn new(module: &'a Module, tables: &'a Tables) -> Self {
-        let (own, found, reserved) = Default::default();
-        Self { module, tables, own, found, reserved, name: None, place: Place::NOWHERE }
+        let (own, found, reserved, scratch) = Default::default();
+        Self { module, tables, own, found, reserved, scratch, name: None, place: Place::NOWHERE }
     }
 
     pub fn read(&mut self, stream: &Stream, span: Span, record: &mut Record) -> Result<()> {

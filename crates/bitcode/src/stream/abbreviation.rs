@@ -67,16 +67,23 @@ impl Abbreviation {
     #[inline(always)]
     pub fn read(&self, bits: &mut Bits, end: usize, record: &mut Record) -> Result<u64> {
         let code = self.code.read(bits);
-        record.fill(self.fields.len(), |index| self.fields[index].read(bits));
+        let count = self.fields.len();
+        for (field, scalar) in record.room(0, count).iter_mut().zip(&self.fields) {
+            *field = scalar.read(bits);
+        }
         match self.tail {
             Tail::None => {}
             Tail::Array(element) => {
                 let len = read_length(bits, element.width, end)?;
-                record.append(len, || element.read(bits));
+                for field in record.room(count, len) {
+                    *field = element.read(bits);
+                }
             }
             Tail::Char6Array => {
                 let len = read_length(bits, 6, end)?;
-                record.append(len, || CHAR6_ALPHABET[bits.fixed(6) as usize].into());
+                for field in record.room(count, len) {
+                    *field = CHAR6_ALPHABET[bits.fixed(6) as usize].into();
+                }
             }
             Tail::Blob => {
                 let len = read_length(bits, 8, end)?;

@@ -57,25 +57,14 @@ impl Record {
         &self.fields[..self.len]
     }
 
+    /// Keeps the first `kept` fields, and returns room for `count` more.
     #[inline(always)]
-    fn extend_by(&mut self, count: usize) -> &mut [u64] {
-        let start = self.len;
-        self.len += count;
+    pub(super) fn room(&mut self, kept: usize, count: usize) -> &mut [u64] {
+        self.len = kept + count;
         if self.fields.len() < self.len {
             self.fields.resize(self.len.max(64), 0);
         }
-        &mut self.fields[start..self.len]
-    }
-
-    #[inline(always)]
-    pub(super) fn fill(&mut self, count: usize, mut field: impl FnMut(usize) -> u64) {
-        self.len = 0;
-        self.extend_by(count).iter_mut().enumerate().for_each(|(index, slot)| *slot = field(index));
-    }
-
-    #[inline(always)]
-    pub(super) fn append(&mut self, count: usize, mut field: impl FnMut() -> u64) {
-        self.extend_by(count).iter_mut().for_each(|slot| *slot = field());
+        &mut self.fields[kept..self.len]
     }
 }
 
@@ -234,7 +223,9 @@ impl Block<'_> {
             } else if id == UNABBREVIATED {
                 let code = bits.vbr6();
                 let len = read_length(&mut bits, 6, self.span.end)?;
-                record.fill(len, |_| bits.vbr6());
+                for field in record.room(0, len) {
+                    *field = bits.vbr6();
+                }
                 code
             } else {
                 self.bits = bits;

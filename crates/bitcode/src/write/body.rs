@@ -86,12 +86,12 @@ impl<'a> FunctionWriter<'a> {
 
     fn add_metadata(&mut self, inst: InstId) {
         let is_value_record = self.body.insts[inst].op == Op::Debug(DebugRecord::Value);
-        for operand in self.body.operands(inst).iter().enumerate() {
-            match operand.1.as_metadata().map(|id| &self.body.metadata_operands[id]) {
+        for (index, operand) in self.body.operands(inst).iter().enumerate() {
+            match operand.as_metadata().map(|id| &self.body.metadata_operands[id]) {
                 // A short form of the record can name a value that precedes it.
                 Some(MetadataOperand::Value(value))
                     if is_value_record
-                        && operand.0 == 0
+                        && index == 0
                         && value.as_inst().is_none_or(|own| self.results[own].is_some()) => {}
                 Some(MetadataOperand::Value(value)) => _ = self.wrapped.add(*value),
                 Some(MetadataOperand::ArgList(values)) => {
