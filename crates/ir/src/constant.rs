@@ -111,7 +111,7 @@ impl ConstantData {
 }
 
 #[derive(Default)]
-pub struct Constants(Interner<ConstantData>);
+pub struct Constants(pub(crate) Interner<ConstantData>);
 
 impl Constants {
     /// Integers come from [`Self::int`] and [`Self::wide_int`], which keep them canonical.

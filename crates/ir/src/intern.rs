@@ -59,6 +59,22 @@ impl<T> Interner<T> {
         indices.find(spread(hash), |&(index, other)| other == hash && self.get(index).borrow() == key).map(|e| e.0)
     }
 
+    /// Changes items in place. Of those that become equal, interning finds the first.
+    pub fn edit(&mut self, mut change: impl FnMut(u32, &mut T))
+    where
+        T: Hash + Eq,
+    {
+        let mut indices = HashTable::with_capacity(self.len());
+        for index in 0..self.len() as u32 {
+            change(index, self.items.get_mut(index as usize).expect("no push is under way"));
+            let hash = short_hash(self.get(index));
+            if self.lookup(&indices, hash, self.get(index)).is_none() {
+                indices.insert_unique(spread(hash), (index, hash), |&(_, hash)| spread(hash));
+            }
+        }
+        self.indices = Mutex::new(indices);
+    }
+
     #[inline]
     pub fn get(&self, index: u32) -> &T {
         &self.items[index as usize]

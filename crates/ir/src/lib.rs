@@ -12,6 +12,7 @@ mod constant;
 mod data;
 pub mod debug_info;
 mod display;
+mod edit;
 mod error;
 mod global;
 mod inst;

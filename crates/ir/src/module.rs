@@ -44,7 +44,7 @@ pub struct Module {
     /// Add and rename globals through the methods below, which keep the index by name.
     pub globals: Table<GlobalId, Global>,
     pub body_reader: Option<Box<dyn BodyReader>>,
-    globals_by_name: FxHashMap<Name, GlobalId>,
+    pub(crate) globals_by_name: FxHashMap<Name, GlobalId>,
     sync_scopes: Interner<Name>,
     data_layout: DataLayout,
     pub(crate) layouts: LayoutCache,

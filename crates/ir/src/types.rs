@@ -239,6 +239,16 @@ impl Types {
         self.as_named(ty).is_some_and(|named| named.body.set(body).is_ok())
     }
 
+    pub(crate) fn edit(&mut self, mut change: impl FnMut(Type, &mut TypeKind)) {
+        self.kinds.edit(|index, kind| change(Type(index), kind));
+    }
+
+    /// Makes a structure that no type stands for yet. See [`Module::swap_types`](crate::Module::swap_types).
+    pub fn detached_struct(&self, name: Name, body: StructBody) -> TypeKind {
+        let named = NamedStruct { name, place: Place::NOWHERE, body: body.into() };
+        TypeKind::Named(StructId(self.structs.push(named) as u32))
+    }
+
     pub fn named(&self, id: StructId) -> &NamedStruct {
         &self.structs[id.0 as usize]
     }

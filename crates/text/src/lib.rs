@@ -5,5 +5,5 @@ mod keywords;
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{locate_key, read, read_attributes};
 pub use write::write;

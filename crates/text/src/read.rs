@@ -15,6 +15,7 @@ mod data;
 mod debug_info;
 mod expression;
 mod fold;
+mod fragment;
 mod global;
 mod instruction;
 mod locals;
@@ -34,6 +35,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use palisade_ir::{Body, BodyReader, Error, GlobalId, Module, Place, Result};
 
+pub use fragment::{locate_key, read_attributes};
 pub(crate) use number::negated;
 use parser::{Caches, Parser, Pass, Symbols};
 

@@ -103,6 +103,13 @@ impl Parser<'_> {
         })
     }
 
+    /// Attributes, up to the end of the text.
+    pub fn only_attributes(&mut self, position: AttrPositions) -> Result<Vec<Attribute>> {
+        let mut attributes = Vec::new();
+        while self.eat_attribute(position, Spelling::Inline, &mut attributes)? {}
+        if self.at_end() { Ok(attributes) } else { Err(self.expected("an attribute")) }
+    }
+
     fn eat_attribute(
         &mut self,
         position: AttrPositions,

@@ -324,6 +324,7 @@ impl<'a> Parser<'a> {
         let rest = self.text.get(self.pos..).unwrap_or_default();
         let len = match rest {
             [] => return invalid(self.place(), format_args!("expected {what}, but the file ends here")),
+            [0xc2, 0xa0, ..] => return invalid(self.place(), format_args!("expected {what}, found a no-break space")),
             [b'/', b'*', ..] => return invalid(self.place(), "this comment never ends"),
             [b'%' | b'@' | b'!' | b'#', ..] => 1 + self.run_at(self.pos + 1).len(),
             [0x80..=0xff, ..] => rest.iter().take(LONGEST_QUOTE).take_while(|byte| !byte.is_ascii()).count(),

@@ -49,12 +49,15 @@ pub(super) use put;
 impl<'a> Printer<'a> {
     pub fn new(module: &'a Module) -> Self {
         let named_types = super::named_types(module);
-        let mut struct_numbers = vec![0; named_types.len()];
+        let mut struct_numbers = Vec::new();
         let nameless = named_types.iter().filter_map(|&ty| match module.types.kind(ty) {
             TypeKind::Named(id) if module.types.named(*id).name.is_empty() => Some(id.0 as usize),
             _ => None,
         });
-        nameless.zip(0..).for_each(|(index, number)| struct_numbers[index] = number);
+        for (index, number) in nameless.zip(0..) {
+            struct_numbers.resize(struct_numbers.len().max(index + 1), 0);
+            struct_numbers[index] = number;
+        }
 
         // In the order of printing, which has the functions last.
         let mut global_numbers = Table::filled(module.globals.len(), 0);
