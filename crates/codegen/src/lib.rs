@@ -1,3 +1,25 @@
 //! The part of code generation that all targets share. Internal to Palisade: use the `palisade` crate.
+//!
+//! A function goes from LLVM IR to [`lir`], to [`mir`], to a [`fragment`]. `pipeline.rs` lists the passes on the way.
 
+mod flow;
 pub mod fragment;
+pub mod frame;
+pub mod isa;
+pub mod lir;
+mod lower;
+pub mod mir;
+mod opt;
+mod pipeline;
+mod place;
+mod reg;
+mod regalloc;
+pub mod select;
+mod target;
+mod thread;
+
+pub use isa::Isa;
+pub use lower::PAGE_BYTES;
+pub use pipeline::{Backend, Options, Worker};
+pub use reg::{Reg, RegClass, RegSet};
+pub use target::{Kind, Target};

@@ -1,0 +1,150 @@
+//! What lowering asks of a target: its calling convention, and the operations that it has instructions for.
+
+use palisade_ir::{Align, BinaryOp, CallingConvention, FloatPredicate, IntPredicate, Intrinsic, Result};
+
+use crate::lir::{Builder, Lane, Ty, Val};
+use crate::{Reg, RegSet};
+
+/// A target, with the features that one function may use.
+pub trait Isa {
+    /// The alignment of the stack pointer at a call.
+    fn stack_align(&self) -> Align;
+
+    /// The registers that a callee of this convention leaves unchanged. Refuses a convention that it does not know.
+    fn preserved_regs(&self, convention: CallingConvention) -> Result<RegSet>;
+
+    /// Gives each argument its place.
+    fn place_arguments(&self, pieces: &mut [Piece]) -> ArgumentSummary;
+
+    /// Gives each piece of a result its place. Returns `false` if the result must go through memory.
+    fn place_results(&self, pieces: &mut [Piece]) -> bool;
+
+    /// The register in which a variadic callee expects the number of float registers that hold arguments.
+    fn float_count_reg(&self) -> Option<Reg>;
+
+    /// Where the unwinder leaves the exception and its selector.
+    fn exception_regs(&self) -> [Reg; 2];
+
+    /// The registers that a variadic function must receive besides its named arguments.
+    fn variadic_regs(&self, named: &ArgumentSummary) -> Vec<Reg>;
+
+    /// Saves what [`Self::variadic_regs`] received, and returns the address that `va_start` needs.
+    fn save_variadic_regs(&self, b: &mut Builder, received: &[(Reg, Val)]) -> Val;
+
+    fn va_start(&self, b: &mut Builder, list: Val, saved: Val, named: &ArgumentSummary);
+
+    fn va_list_bytes(&self) -> u64;
+
+    /// Steps `list` past an argument of these pieces, and returns the argument's address.
+    fn va_arg(&self, b: &mut Builder, list: Val, pieces: &[Piece]) -> Val;
+
+    /// Emits `primitive`, with a result of type `ty`, or declines. Nodes left behind by declining are dropped as dead.
+    fn primitive(&self, b: &mut Builder, primitive: Primitive<'_>, ty: Ty, args: &[Val]) -> Option<Val>;
+
+    /// Emits an operation of the `x86_fp80` unit, or declines. Returns the result's parts.
+    fn extended(&self, b: &mut Builder, op: Extended, args: &[Val]) -> Option<Vec<Val>>;
+}
+
+/// One register's worth of an argument or a result, or one block of memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub kind: PieceKind,
+    /// Filled in by the target.
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PieceKind {
+    Plain(Ty),
+    /// The low half of an integer of two words. The high half follows as a plain piece.
+    PairStart(Ty),
+    /// An `x86_fp80`.
+    Extended,
+    /// A `byval` copy.
+    Memory {
+        size_bytes: u32,
+        align: Align,
+    },
+    /// The `nest` pointer.
+    StaticChain,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Reg(Reg),
+    /// An offset in the area of stack arguments.
+    Stack(u32),
+    /// The register stack of the `x86_fp80` unit.
+    ExtendedStack,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ArgumentSummary {
+    pub int_regs: u32,
+    pub float_regs: u32,
+    pub stack_bytes: u32,
+    pub stack_align: Align,
+}
+
+/// An operation on floats, vectors or bits that some targets have and others lack. On vectors it works lane by
+/// lane, and a mask has all bits of a lane set or clear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive<'a> {
+    /// `[lhs, rhs]`, on floats or vectors.
+    Binary(BinaryOp),
+    /// `[vector, count]`: every lane is shifted by the same integer.
+    ShiftAll(BinaryOp),
+    /// `[lhs, rhs]` to a mask.
+    Compare(IntPredicate),
+    FloatCompare(FloatPredicate),
+    /// `[mask, then, else]`
+    Blend,
+    /// `[truth, then, else]`, on floats or vectors.
+    Select,
+    /// The intrinsic of that name, on its operands of the result's type.
+    Intrinsic(Intrinsic),
+    /// `[integer]`. If the flag is set, zero gives the width; otherwise it gives anything.
+    LeadingZeros {
+        of_zero: bool,
+    },
+    TrailingZeros {
+        of_zero: bool,
+    },
+    /// `[signed integer]`
+    IntToFloat,
+    /// `[float]` to a signed integer.
+    FloatToInt,
+    /// `[float]`. A vector converts as many low lanes as both types have.
+    ResizeFloat,
+    /// `[vector]`. Bits above a narrow lane hold anything.
+    Extract(u8),
+    /// `[vector, scalar]`
+    Insert(u8),
+    /// `[scalars...]`, one for each lane; some may be undefined.
+    Build(Lane),
+    /// `[first, second]`. Each entry picks a lane of the two, or is `None` if any value will do.
+    Shuffle(&'a [Option<u8>]),
+    /// `[mask]` to an integer with a bit for each lane.
+    MaskBits,
+    /// `[address]`, with the locality from 0 to 3.
+    Prefetch(u8),
+    /// The secret word that guards a frame, read afresh.
+    StackGuard,
+    ThreadPointer,
+    DebugTrap,
+    CycleCounter,
+}
+
+/// An operation on `x86_fp80`. Such a number is two parts: the significand, then the sign and exponent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extended {
+    Binary(BinaryOp),
+    Compare(FloatPredicate),
+    SquareRoot,
+    /// From a float or a signed integer.
+    From,
+    To(Ty),
+    /// Onto the unit's register stack.
+    Push,
+    Pop,
+}

@@ -1,0 +1,187 @@
+//! Turns values into the pieces that a calling convention places, and back.
+
+use palisade_ir::{Access, Align, AttrKind, AttrSetData, FloatKind};
+
+use super::*;
+use crate::isa::{Extended, Piece, PieceKind, Place};
+
+pub(super) type Pieces = SmallVec<[Piece; 8]>;
+
+/// How one argument or result is passed, beyond what its type says.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Passing {
+    /// `Some(true)` for `signext`, `Some(false)` for `zeroext`.
+    pub extension: Option<bool>,
+    /// The piece that stands for the whole value, for `byval` and `nest`.
+    pub whole: Option<PieceKind>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn passing(&self, attributes: &AttrSetData) -> Result<Passing> {
+        use AttrKind::*;
+        if let Some(kind) =
+            [InAlloca, Preallocated, SwiftSelf, SwiftError, SwiftAsync].into_iter().find(|&kind| attributes.has(kind))
+        {
+            return Err(Error::unsupported(format!("the `{kind}` attribute is not supported")));
+        }
+        let extension = (attributes.has(SignExt) || attributes.has(ZeroExt)).then(|| attributes.has(SignExt));
+        let Some(layout) = attributes.ty(ByVal).and_then(|ty| self.module.layout(ty)) else {
+            return Ok(Passing { extension, whole: attributes.has(Nest).then_some(PieceKind::StaticChain) });
+        };
+        if layout.size_bytes > stack::FRAME_LIMIT_BYTES / 256 {
+            return Err(Error::unsupported(format!(
+                "a `byval` of over {} bytes is not supported",
+                stack::FRAME_LIMIT_BYTES / 256
+            )));
+        }
+        let align = attributes.int(Alignment).and_then(Align::from_bytes).unwrap_or(layout.align);
+        Ok(Passing { extension, whole: Some(PieceKind::Memory { size_bytes: layout.size_bytes as u32, align }) })
+    }
+
+    pub(super) fn add_pieces(&mut self, ty: Type, passing: Passing, pieces: &mut Pieces) {
+        let mut add = |kind| pieces.push(Piece { kind, place: Place::Stack(0) });
+        let word = self.b.word;
+        match self.shape(ty) {
+            _ if let Some(whole) = passing.whole => add(whole),
+            Shape::Int(bits) if bits <= word.bits() => add(PieceKind::Plain(self.limb_ty(bits))),
+            Shape::Int(bits) if bits <= 2 * word.bits() => {
+                [PieceKind::PairStart(word), PieceKind::Plain(word)].into_iter().for_each(add)
+            }
+            Shape::Float(FloatKind::X86Fp80) => add(PieceKind::Extended),
+            Shape::Float(FloatKind::Half | FloatKind::BFloat) => add(PieceKind::Plain(Ty::F32)),
+            Shape::Vector { element, lanes, form: Form::Lanes } => {
+                (0..lanes).for_each(|_| self.add_pieces(element, passing, pieces))
+            }
+            Shape::Aggregate => {
+                self.leaves(ty).into_iter().for_each(|(leaf, _)| self.add_pieces(leaf, passing, pieces))
+            }
+            _ => self.part_types(ty).into_iter().map(PieceKind::Plain).for_each(add),
+        }
+    }
+
+    /// Appends what a canonical value's pieces hold: a part each, but all its parts for an `x86_fp80`.
+    pub(super) fn add_outgoing(&mut self, value: &Lowered, passing: Passing, parts: &mut SmallVec<[Val; 8]>) {
+        match (self.shape(value.ty), passing.extension) {
+            (Shape::Int(bits @ ..64), Some(signed)) if value.parts.len() == 1 => {
+                let part = self.b.frozen(value.parts[0]);
+                parts.push(self.b.extend_low(part, bits, signed));
+            }
+            (Shape::Float(FloatKind::Half | FloatKind::BFloat), _) => {
+                parts.push(self.b.bitcast(Ty::F32, value.parts[0]))
+            }
+            (Shape::Vector { form: Form::Lanes, .. }, _) => {
+                self.lanes(value).iter().for_each(|lane| self.add_outgoing(lane, Passing::default(), parts));
+            }
+            (Shape::Aggregate, _) => {
+                self.leaf_values(value).iter().for_each(|(leaf, _)| self.add_outgoing(leaf, Passing::default(), parts));
+            }
+            _ => value.parts.iter().for_each(|&part| parts.push(part)),
+        }
+    }
+
+    /// Takes one value's parts from the front of what [`Self::receive`] gave.
+    pub(super) fn take_incoming(&mut self, ty: Type, parts: &mut &[Val]) -> Lowered {
+        let members: SmallVec<[Type; 4]> = match self.shape(ty) {
+            Shape::Vector { element, lanes, form: Form::Lanes } => smallvec![element; lanes],
+            Shape::Aggregate => self.leaves(ty).into_iter().map(|(leaf, _)| leaf).collect(),
+            shape => {
+                let taken = parts.split_off(..self.known_part_count(ty)).expect("a part for each piece");
+                // Of a truth value or a lane of a mask, only the lowest bit is promised.
+                return match shape {
+                    Shape::Int(1) => Lowered::one(ty, self.b.extend_low(taken[0], 1, false)),
+                    Shape::Float(FloatKind::Half | FloatKind::BFloat) => {
+                        Lowered::one(ty, self.b.bitcast(Ty::I32, taken[0]))
+                    }
+                    Shape::Vector { form: Form::Mask(lane), .. } => {
+                        let ints = Lowered { ty: self.like(ty, Type::int(lane.bits())), parts: taken.into() };
+                        let mask = self.cast(ir::CastOp::Trunc, ty, &ints);
+                        self.canonical(mask)
+                    }
+                    _ => Lowered { ty, parts: taken.into() },
+                };
+            }
+        };
+        Lowered { ty, parts: members.into_iter().flat_map(|member| self.take_incoming(member, parts).parts).collect() }
+    }
+
+    /// Takes over the registers that hold pieces. Nothing may come between this and the call or the entry.
+    pub(super) fn receive_regs(&mut self, pieces: &[Piece]) -> SmallVec<[Val; 8]> {
+        let word = self.b.word;
+        let receive = |piece: &Piece| match (piece.place, piece.kind) {
+            (Place::Reg(reg), PieceKind::Plain(ty) | PieceKind::PairStart(ty)) => {
+                self.b.emit(Node::new(Op::Receive(reg), ty, []))
+            }
+            (Place::Reg(reg), _) => self.b.emit(Node::new(Op::Receive(reg), word, [])),
+            _ => Val::NONE,
+        };
+        pieces.iter().map(receive).collect()
+    }
+
+    /// The parts that `pieces` hold, given what [`Self::receive_regs`] gave for them.
+    pub(super) fn receive(&mut self, pieces: &[Piece], in_regs: &[Val]) -> SmallVec<[Val; 8]> {
+        let extended = Type::float(FloatKind::X86Fp80);
+        let mut parts = SmallVec::new();
+        for (piece, &in_reg) in pieces.iter().zip(in_regs) {
+            match piece.place {
+                Place::Reg(_) => parts.push(in_reg),
+                Place::ExtendedStack => parts.extend(self.extended(Extended::Pop, extended, &[]).parts),
+                Place::Stack(offset) => {
+                    let address = self.b.slot_address(SlotId::INCOMING, offset);
+                    match piece.kind {
+                        PieceKind::Plain(ty) | PieceKind::PairStart(ty) => {
+                            parts.push(self.b.load(ty, ty.bytes(), address))
+                        }
+                        PieceKind::Extended => parts.extend(self.load_plain(extended, address).parts),
+                        PieceKind::Memory { .. } | PieceKind::StaticChain => parts.push(address),
+                    }
+                }
+            }
+        }
+        parts
+    }
+
+    /// Puts `parts` where `pieces` say, with the stack ones at `area`. Returns those that go in registers, for
+    /// [`Self::pass`].
+    pub(super) fn deliver(
+        &mut self,
+        pieces: &[Piece],
+        mut parts: &[Val],
+        area: Val,
+    ) -> SmallVec<[(crate::Reg, Val); 8]> {
+        let extended = Type::float(FloatKind::X86Fp80);
+        let (mut in_regs, mut on_unit) = (SmallVec::new(), Vec::new());
+        let mut on_stack = SmallVec::<[_; 4]>::new();
+        for piece in pieces {
+            let count = if piece.kind == PieceKind::Extended { self.known_part_count(extended) } else { 1 };
+            let own = parts.split_off(..count).expect("a part for each piece");
+            match (piece.place, piece.kind) {
+                (Place::Reg(reg), _) => in_regs.push((reg, own[0])),
+                (Place::ExtendedStack, _) => on_unit.push(Lowered { ty: extended, parts: own.into() }),
+                (Place::Stack(offset), PieceKind::Memory { size_bytes, .. }) => {
+                    let target = self.b.offset(area, offset.into());
+                    self.copy_bytes(target, own[0], size_bytes.into());
+                }
+                (Place::Stack(offset), _) => on_stack.extend(own.iter().zip(0..).map(|(&part, i)| (part, offset, i))),
+            }
+        }
+        for (part, offset, index) in on_stack {
+            let bytes = self.b.ty(part).bytes();
+            self.store_part(part, bytes, area, offset + index * bytes, Access::plain(Align::ONE));
+        }
+        on_unit.iter().rev().for_each(|value| _ = self.extended(Extended::Push, Type::VOID, &[value]));
+        in_regs
+    }
+
+    /// Hands registers to the call or return that comes next. Returns their number.
+    pub(super) fn pass(&mut self, in_regs: &[(crate::Reg, Val)]) -> u32 {
+        in_regs.iter().for_each(|&(reg, part)| _ = self.b.unary(Op::Pass(reg), Ty::Void, part));
+        in_regs.len() as u32
+    }
+
+    /// The placed pieces of a result, or `None` if it goes through memory that the caller provides.
+    pub(super) fn result_pieces(&mut self, ty: Type) -> Option<Pieces> {
+        let mut pieces = Pieces::new();
+        self.add_pieces(ty, Passing::default(), &mut pieces);
+        self.isa.place_results(&mut pieces).then_some(pieces)
+    }
+}

@@ -1,0 +1,205 @@
+//! The function's two ends: what it asks for, how it takes its arguments, and how it returns.
+
+use palisade_ir::{AttrKind, AttrSetData};
+
+use super::abi::{Passing, Pieces};
+use super::*;
+use crate::isa::ArgumentSummary;
+
+/// What the entry leaves for the rest of the function.
+#[derive(Default)]
+pub(super) struct Frame {
+    pub fixed_bytes: u64,
+    pub arguments: ArgumentSummary,
+    /// The caller's memory for the result, whose address must also be returned.
+    pub result_address: Option<Val>,
+    /// The registers that may hold variadic arguments, as they were on entry.
+    pub variadic_regs: Vec<(crate::Reg, Val)>,
+    pub variadic_save_area: Option<Val>,
+    pub result_passing: Passing,
+    pub allows_tail_calls: bool,
+    pub indirect_branches: usize,
+}
+
+/// Function attributes that change the generated code in ways that Palisade lacks. Ignoring one would silently
+/// drop a protection or an instrumentation.
+const UNMET_ATTRIBUTES: &[AttrKind] = &[
+    AttrKind::Naked,
+    AttrKind::SafeStack,
+    AttrKind::ShadowCallStack,
+    AttrKind::SpeculativeLoadHardening,
+    AttrKind::FnRetThunkExtern,
+    AttrKind::StrictFp,
+    AttrKind::PresplitCoroutine,
+];
+
+/// Likewise, each with the values that ask for nothing.
+const UNMET_STRING_ATTRIBUTES: &[(&str, &[&str])] = &[
+    ("zero-call-used-regs", &["skip"]),
+    ("split-stack", &[]),
+    ("patchable-function-entry", &["0"]),
+    ("patchable-function-prefix", &["0"]),
+    ("patchable-function", &[]),
+    ("fentry-call", &["false"]),
+    ("function-instrument", &["xray-never"]),
+    ("xray-instruction-threshold", &[]),
+    ("instrument-function-entry-inlined", &[]),
+    ("instrument-function-exit-inlined", &[]),
+    ("no_caller_saved_registers", &[]),
+    ("use-soft-float", &["false"]),
+    ("stackrealign", &[]),
+];
+
+const UNMET_MODULE_FLAGS: &[&str] =
+    &["cf-protection-branch", "cf-protection-return", "kcfi", "override-stack-alignment"];
+
+pub(super) fn refuse_unmet_module_requests(module: &Module) -> Result<()> {
+    let asks = |flag: &&&str| module.flag_number(flag).is_some_and(|value| value != 0);
+    let guards = ["stack-protector-guard", "stack-protector-guard-reg", "stack-protector-guard-offset"];
+    let flags = module.find_named_metadata("llvm.module.flags").map_or(&[][..], |named| &named.operands);
+    let is_present = |key: &&&str| {
+        flags.iter().filter_map(|&node| module.module_flag(node)).any(|flag| &module.names[flag.key] == key.as_bytes())
+    };
+    match UNMET_MODULE_FLAGS.iter().find(asks).or(guards.iter().find(is_present)) {
+        Some(flag) => Err(Error::unsupported(format!("the module flag \"{flag}\" is not supported"))),
+        None => Ok(()),
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn enter(&mut self) -> Result<()> {
+        let (module, body) = (self.module, self.body);
+        let global = &module.globals[self.function];
+        let function = global.as_function().expect("a function");
+        let signature = module.types.as_function(global.value_type).expect("a function type");
+        let (lists, attributes) =
+            (&module.attributes[function.attributes], module.attributes.of_function(function.attributes));
+        if !function.gc.is_empty() || function.prologue.is_some() {
+            return Err(Error::unsupported(format!(
+                "`{}` is not supported",
+                if function.gc.is_empty() { "prologue" } else { "gc" }
+            )));
+        }
+        self.read_attributes(attributes)?;
+        self.b.tables.traits.preserved = self.isa.preserved_regs(function.convention)?;
+        self.frame.result_passing = self.passing(&module.attributes[lists.result])?;
+        self.survey_body();
+
+        self.part_count(signature.result)?;
+        let returns_in_memory = self.result_pieces(signature.result).is_none();
+        let mut pieces = Pieces::new();
+        if returns_in_memory {
+            self.add_pieces(Type::PTR, Passing::default(), &mut pieces);
+        }
+        for (index, &ty) in body.param_types.iter().enumerate() {
+            self.part_count(ty)?;
+            self.add_pieces(ty, self.passing(&module.attributes[lists.param(index)])?, &mut pieces);
+        }
+        self.frame.arguments = self.isa.place_arguments(&mut pieces);
+        let in_regs = self.receive_regs(&pieces);
+        if signature.variadic {
+            self.receive_variadic_regs();
+        }
+        let parts = self.receive(&pieces, &in_regs);
+        let mut parts = &parts[..];
+        if returns_in_memory {
+            self.frame.result_address = parts.split_off_first().copied();
+        }
+        for (index, &ty) in body.param_types.iter().enumerate() {
+            let attributes = &module.attributes[lists.param(index)];
+            if let (Some(bits @ ..32), Some(signed)) = (ty.int_bits(), self.passing(attributes)?.extension) {
+                // The caller has extended it, but a load from the stack may not assume more than its own width.
+                if matches!(self.b.op(parts[0]), Op::Receive(_)) {
+                    self.b.assume(parts[0], if signed { 32 } else { bits }, if signed { bits } else { 32 });
+                }
+            }
+            let value = self.take_incoming(ty, &mut parts);
+            if attributes.has(AttrKind::StructRet) {
+                self.frame.result_address = Some(value.parts[0]);
+            }
+            let kept = self.keep(&value);
+            self.scratch.params.push(kept);
+        }
+        self.place_stack_guard(attributes);
+        self.refusal.take().map_or(Ok(()), Err)
+    }
+
+    fn read_attributes(&mut self, attributes: &AttrSetData) -> Result<()> {
+        if let Some(kind) = UNMET_ATTRIBUTES.iter().find(|&&kind| attributes.has(kind)) {
+            return Err(Error::unsupported(format!("the `{kind}` attribute is not supported")));
+        }
+        let traits = &mut self.b.tables.traits;
+        traits.no_red_zone = attributes.has(AttrKind::NoRedZone);
+        traits.prefers_size = attributes.has(AttrKind::OptSize) || attributes.has(AttrKind::MinSize);
+        self.frame.allows_tail_calls = true;
+        for attribute in attributes.attributes() {
+            let ir::Attribute::String(key, value) = *attribute else { continue };
+            match (&self.module.names[key], &self.module.names[value]) {
+                (b"frame-pointer", value) => traits.needs_frame_pointer = value != b"none",
+                (b"no-frame-pointer-elim", b"true") => traits.needs_frame_pointer = true,
+                (b"probe-stack", _) => traits.probes_stack = true,
+                (b"disable-tail-calls", b"true") => self.frame.allows_tail_calls = false,
+                (key, value) => {
+                    let row = UNMET_STRING_ATTRIBUTES.iter().find(|row| row.0.as_bytes() == key);
+                    if let Some((key, _)) = row.filter(|row| !row.1.iter().any(|harmless| harmless.as_bytes() == value))
+                    {
+                        return Err(Error::unsupported(format!("the \"{key}\" attribute is not supported")));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds out what must be known before the first block is lowered.
+    fn survey_body(&mut self) {
+        let body = self.body;
+        for (inst, data) in body.insts.entries() {
+            if let Some(call) = body.as_call(inst) {
+                self.b.tables.traits.returns_twice |= self.call_has(call, AttrKind::ReturnsTwice);
+            }
+            self.frame.indirect_branches += usize::from(data.op == ir::Op::IndirectBr);
+        }
+        self.frame.allows_tail_calls &= !self.b.tables.traits.returns_twice;
+    }
+
+    fn receive_variadic_regs(&mut self) {
+        for reg in self.isa.variadic_regs(&self.frame.arguments) {
+            let ty = if reg.class() == crate::RegClass::Int { self.b.word } else { Ty::Vector(Lane::I64) };
+            self.frame.variadic_regs.push((reg, self.b.emit(Node::new(Op::Receive(reg), ty, []))));
+        }
+        let starts = |inst| {
+            self.body.as_call(inst).and_then(|call| self.intrinsic_of(call.callee)) == Some(ir::Intrinsic::VaStart)
+        };
+        if self.body.all_insts().any(starts) {
+            self.frame.variadic_save_area = Some(self.isa.save_variadic_regs(self.b, &self.frame.variadic_regs));
+        }
+    }
+
+    pub(super) fn leave(&mut self, result: Option<Value>) -> Result<()> {
+        let mut result = result.map_or(Ok(Lowered::void()), |value| self.passed_value(value))?;
+        if let Some(address) = self.frame.result_address {
+            self.store_plain(&result, address);
+            result = Lowered::one(Type::PTR, address);
+        }
+        self.check_stack_guard();
+        let pieces = self.result_pieces(result.ty).expect("a result that fits in registers");
+        let mut parts = SmallVec::new();
+        self.add_outgoing(&result, self.frame.result_passing, &mut parts);
+        let in_regs = self.deliver(&pieces, &parts, Val::NONE);
+        let passed = self.pass(&in_regs);
+        self.b.emit(Node::new(Op::Return, Ty::Void, []).with_imm(passed.into()));
+        self.b.end_block(End::Exit, []);
+        Ok(())
+    }
+
+    pub(super) fn va_arg(&mut self, ty: Type, list: Value) -> Result<Lowered> {
+        let (list, mut pieces) = (self.scalar(list)?, Pieces::new());
+        self.add_pieces(ty, Passing::default(), &mut pieces);
+        if self.shape(ty) == Shape::Aggregate || (pieces.len() > 1 && ty != Type::int(2 * self.b.word.bits())) {
+            return Ok(self.refuse(format_args!("`va_arg` of type {}", self.module.display_type(ty)), ty));
+        }
+        let address = self.isa.va_arg(self.b, list, &pieces);
+        Ok(self.load_plain(ty, address))
+    }
+}

@@ -1,0 +1,71 @@
+//! What the shared machine passes ask of a target.
+
+use std::fmt;
+
+use palisade_ir::{AttrSetData, Body, Module, Result};
+
+use crate::fragment::Fragment;
+use crate::lir::{BlockId, Node, SlotId, Ty, Val};
+use crate::mir::{Function, Inst};
+use crate::select::Selector;
+use crate::{Isa, Reg, RegSet};
+
+/// A target, with the features that one function may use.
+pub trait Target: Isa + Sized {
+    /// An instruction, less its registers.
+    type Op: Copy + PartialEq + fmt::Debug + fmt::Display;
+
+    const WORD: Ty;
+    /// The registers that may hold values. Lower ones are tried first.
+    const ALLOCATABLE: RegSet;
+    const FRAME_POINTER: Reg;
+    const NO_OP: Self::Op;
+
+    /// Refuses a module whose data layout the target cannot follow.
+    fn check_module(module: &Module) -> Result<()>;
+
+    fn for_function(module: &Module, attributes: &AttrSetData) -> Result<Self>;
+
+    /// Whether a selected `I32` node always leaves zeros in the rest of its register.
+    fn clears_upper_half(node: &Node) -> bool;
+
+    /// Emits the instructions for a node that is needed.
+    fn select(&self, cx: &mut Selector<'_, Self>, value: Val);
+
+    /// Emits the way out of a block that branches on a value.
+    fn select_end(&self, cx: &mut Selector<'_, Self>, block: BlockId);
+
+    /// The one instruction that puts a leaf in a register. It must leave the condition flags alone.
+    fn select_leaf(&self, cx: &mut Selector<'_, Self>, leaf: Val) -> Self::Op;
+
+    /// Makes `op` read its foldable operand, of type `ty`, from a slot. Returns `false` if it cannot.
+    fn fold_slot(&self, op: &mut Self::Op, ty: Ty, slot: impl FnOnce() -> SlotId) -> bool;
+
+    fn kind(op: &Self::Op) -> Kind;
+
+    /// The slot that an instruction addresses.
+    fn slot_of(op: &Self::Op) -> Option<SlotId>;
+
+    /// Completes `function.frame`, whose slots are laid out, and returns the code that sets it up and takes it down.
+    fn frame_code(&self, function: &mut Function<Self>) -> [Vec<Inst<Self::Op>>; 2];
+
+    /// Improves allocated code, without changing its blocks.
+    fn peephole(&self, function: &mut Function<Self>);
+
+    fn encode(&self, function: &Function<Self>, body: &Body) -> Result<Fragment>;
+
+    fn reg_name(reg: Reg) -> &'static str;
+
+    fn condition_name(condition: u8) -> &'static str;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Plain,
+    /// Needs the stack aligned, and the space below the stack pointer free.
+    Call,
+    /// A return or a tail call. The frame must be gone by then.
+    Exit,
+    /// Takes any of the block's edges.
+    IndirectJump,
+}

@@ -1,0 +1,337 @@
+//! Writes a function's blocks in order, with its relocations and the tables that describe its code.
+
+use palisade_codegen::fragment::{
+    self, CallSite, Fragment, LandingPad, Relocation, RelocationKind, Symbol, UnwindStep,
+};
+use palisade_codegen::frame::kind_of;
+use palisade_codegen::lir::{BlockId, CallInfo, SlotId, Ty};
+use palisade_codegen::mir::{self, Role};
+use palisade_codegen::{Kind, PAGE_BYTES};
+use palisade_ir::{Align, Body, Error, LocationId, Result, Table};
+use rustc_hash::FxHashMap;
+
+use crate::encode::{Address, encode};
+use crate::features::Features;
+use crate::op::{Base, Cond, Memory, Op, Size};
+use crate::relax::{Code, Mark};
+use crate::rows::Opcode;
+use crate::{Function, Inst, X86_64, frame, regs};
+
+const LOOP_ALIGN: Align = Align::from_bytes(16).unwrap();
+
+struct Emitter<'a> {
+    function: &'a Function,
+    may_use_vex: bool,
+    code: Code,
+    relocations: Vec<(Mark, Relocation)>,
+    literals: Vec<fragment::Literal>,
+    literal_numbers: FxHashMap<(u128, u8), u32>,
+    unwind: Vec<(Mark, UnwindStep)>,
+    /// What the unwind table says so far: the rule for the frame address, and whether registers are saved.
+    described: (UnwindStep, bool),
+    /// Calls that may unwind: start, end, and the handler with its block.
+    calls: Vec<(Mark, Mark, Option<(u32, BlockId)>)>,
+    locations: Vec<(Mark, Option<LocationId>)>,
+    /// A block that ends in each jump table's jump, and one that ends in the indirect branch.
+    table_owners: Vec<Option<BlockId>>,
+    indirect_owner: Option<BlockId>,
+    prologue_end: Mark,
+}
+
+pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragment> {
+    let mut emitter = Emitter {
+        function,
+        may_use_vex: features.contains(Features::AVX),
+        code: Code::new(function.blocks.len(), 3 * function.operands.len()),
+        relocations: Vec::new(),
+        literals: Vec::new(),
+        literal_numbers: FxHashMap::default(),
+        unwind: Vec::new(),
+        described: (frame::ENTRY_RULE, false),
+        calls: Vec::new(),
+        locations: Vec::new(),
+        table_owners: vec![None; function.tables.jump_tables.len()],
+        indirect_owner: None,
+        prologue_end: Mark::default(),
+    };
+    let aligned = loop_heads(function);
+    for (position, &block) in function.order.iter().enumerate() {
+        if aligned[block] {
+            emitter.code.align(LOOP_ALIGN.bytes() as u32);
+        }
+        emitter.block(block, function.order.get(position + 1).copied());
+    }
+    if emitter.code.bytes.len() > 1 << 30 {
+        return Err(Error::unsupported("a function of over 1 GiB of code is not supported"));
+    }
+    Ok(emitter.finish(body, if aligned.contains(&true) { LOOP_ALIGN } else { Align::ONE }))
+}
+
+/// The blocks that are jumped back to much more often than they are fallen into.
+fn loop_heads(function: &Function) -> Table<BlockId, bool> {
+    let mut aligned = Table::filled(function.blocks.len(), false);
+    let mut jumped_back = Table::<BlockId, f32>::filled(function.blocks.len(), 0.0);
+    for &id in function.order.iter().rev().filter(|_| !function.tables.traits.prefers_size) {
+        let block = &function.blocks[id];
+        block.edges.iter().for_each(|edge| jumped_back[edge.target] += block.frequency * edge.weight);
+        aligned[id] = jumped_back[id] > 1.5 && jumped_back[id] > 0.7 * block.frequency;
+    }
+    aligned
+}
+
+impl Emitter<'_> {
+    fn block(&mut self, id: BlockId, next: Option<BlockId>) {
+        let block = &self.function.blocks[id];
+        self.code.labels[id] = self.code.mark();
+        self.describe_frame(block.has_frame);
+        for inst in &block.insts {
+            if inst.location != self.locations.last().and_then(|last| last.1) && inst.op.has_code() {
+                self.locations.push((self.code.mark(), inst.location));
+            }
+            match inst.op {
+                mir::Op::Receive | mir::Op::Available => {}
+                mir::Op::Copy(ty) => {
+                    self.inst(inst, &Op::sized(if ty.is_int() { Opcode::Mov } else { Opcode::Movaps }, Size::of(ty)))
+                }
+                mir::Op::Spill(ty, slot) => self.inst(inst, &slot_access(ty, slot, true)),
+                mir::Op::Reload(ty, slot) => self.inst(inst, &slot_access(ty, slot, false)),
+                mir::Op::Jump => self.jump(block.edges[0].target, next),
+                mir::Op::Branch(cond) => self.branch(Cond(cond), [block.edges[0].target, block.edges[1].target], next),
+                mir::Op::Unwind(step) => {
+                    self.describe(step);
+                    self.prologue_end = if id == self.function.order[0] && inst.location.is_none() {
+                        self.code.mark()
+                    } else {
+                        self.prologue_end
+                    };
+                }
+                mir::Op::Target(op) => self.target_inst(id, inst, &op),
+            }
+        }
+        // Code that is never reached traps, unless what comes before it cannot return.
+        let stops =
+            |last: &Inst| kind_of::<X86_64>(last) != Kind::Plain || last.op == mir::Op::Target(Op::new(Opcode::Ud2));
+        if block.edges.is_empty() && !block.insts.last().is_some_and(stops) {
+            encode(&mut self.code.bytes, &Op::new(Opcode::Ud2), &[], None, false);
+        }
+    }
+
+    fn describe(&mut self, step: UnwindStep) {
+        match step {
+            UnwindStep::Cfa { .. } => self.described.0 = step,
+            _ => self.described.1 = matches!(step, UnwindStep::Saved { .. }),
+        }
+        self.unwind.push((self.code.mark(), step));
+    }
+
+    /// The table follows the order of the code, in which a block may come after one with quite another frame.
+    fn describe_frame(&mut self, has_frame: bool) {
+        let rule = if has_frame { frame::body_rule(self.function) } else { frame::ENTRY_RULE };
+        if self.described.0 != rule {
+            self.describe(rule);
+        }
+        if self.described.1 != has_frame {
+            for (register, offset) in
+                frame::pushes(self.function).map(|(reg, offset)| (regs::dwarf_number(reg), offset))
+            {
+                self.describe(if has_frame {
+                    UnwindStep::Saved { register, offset }
+                } else {
+                    UnwindStep::Restored { register }
+                });
+            }
+        }
+    }
+
+    fn jump(&mut self, target: BlockId, next: Option<BlockId>) {
+        if Some(target) != next {
+            self.code.branch(None, target);
+        }
+    }
+
+    fn branch(&mut self, cond: Cond, [then, otherwise]: [BlockId; 2], next: Option<BlockId>) {
+        match cond {
+            Cond::E_AND_NP => return self.branch(Cond::NE_OR_P, [otherwise, then], next),
+            Cond::NE_OR_P => {
+                self.code.branch(Some(Cond::NE), then);
+                return self.branch(Cond::P, [then, otherwise], next);
+            }
+            _ => {}
+        }
+        let frequency = |block: BlockId| self.function.blocks[block].frequency;
+        let inverts = Some(then) == next || (Some(otherwise) != next && frequency(otherwise) > frequency(then));
+        self.code.branch(Some(if inverts { cond.opposite() } else { cond }), if inverts { otherwise } else { then });
+        self.jump(if inverts { then } else { otherwise }, next);
+    }
+
+    fn target_inst(&mut self, block: BlockId, inst: &Inst, op: &Op) {
+        let (tables, start) = (&self.function.tables, self.code.mark());
+        match (op.opcode, op.memory.map(|memory| memory.base)) {
+            (Opcode::Call | Opcode::TailCall, Some(Base::Symbol(callee))) => {
+                self.relative(&[op.opcode.row().opcode], RelocationKind::Call, tables.symbols[callee].symbol);
+            }
+            // The prefixes pad it to the exact bytes that a linker may rewrite ("ELF Handling For Thread-Local Storage").
+            (Opcode::CallTlsGetAddr, Some(Base::Symbol(variable))) => {
+                self.relative(
+                    &[0x66, 0x48, 0x8d, 0x3d],
+                    RelocationKind::TlsGeneralDynamic,
+                    tables.symbols[variable].symbol,
+                );
+                self.relative(&[0x66, 0x66, 0x48, 0xe8], RelocationKind::Call, Symbol::Runtime("__tls_get_addr"));
+            }
+            (Opcode::ProbeLoop, _) => self.probe_loop(),
+            (Opcode::Idiv, _) => {
+                encode(&mut self.code.bytes, &Op::sized(Opcode::Cqo, op.size), &[], None, false);
+                self.inst(inst, op);
+            }
+            (Opcode::JumpIndirect, _) => {
+                *usize::try_from(op.imm).map_or(&mut self.indirect_owner, |table| &mut self.table_owners[table]) =
+                    Some(block);
+                self.inst(inst, op);
+            }
+            // These two make a constant without reading their register.
+            (Opcode::Xorps | Opcode::Pcmpeqd, _) if let [only] = self.function.operands(inst) => {
+                encode(&mut self.code.bytes, op, &[only.reg.number(); 3], None, self.may_use_vex);
+            }
+            _ => self.inst(inst, op),
+        }
+        if let Some(CallInfo { may_unwind: true, handler, .. }) =
+            op.call().map(|call| tables.calls[call]).filter(|_| !tables.handlers.is_empty())
+        {
+            let pad = handler.map(|handler| (handler, self.function.blocks[block].edges[1].target));
+            self.calls.push((start, self.code.mark(), pad));
+        }
+    }
+
+    /// Lowers the stack pointer to `r11`, touching each page on the way.
+    fn probe_loop(&mut self) {
+        let (bytes, rsp) = (&mut self.code.bytes, regs::RSP.number());
+        let start = bytes.len();
+        encode(bytes, &Op::sized(Opcode::SubImm, Size::Qword).with_imm(PAGE_BYTES.into()), &[rsp], None, false);
+        encode(bytes, &Op::new(Opcode::Test), &[rsp], Some(&Address { base: Some(rsp), ..Address::default() }), false);
+        encode(bytes, &Op::sized(Opcode::Cmp, Size::Qword), &[rsp, regs::R11.number()], None, false);
+        bytes.extend([0x70 + Cond::NE.0, start.wrapping_sub(bytes.len() + 2) as u8]);
+    }
+
+    /// Writes `opening`, and then a distance from the end of the instruction to `symbol`.
+    fn relative(&mut self, opening: &[u8], kind: RelocationKind, symbol: Symbol) {
+        self.code.bytes.extend(opening);
+        self.relocations.push((self.code.mark(), Relocation { offset: 0, kind, symbol, addend: -4 }));
+        self.code.bytes.extend([0; 4]);
+    }
+
+    fn inst(&mut self, inst: &Inst, op: &Op) {
+        let (mut regs, mut count, mut address) = ([0; 4], 0, Address::default());
+        for operand in self.function.operands(inst) {
+            match operand.role {
+                role if role.intersects(Role::IMPLICIT | Role::FOLDED) => {}
+                role if role.contains(Role::BASE) => address.base = Some(operand.reg.number()),
+                role if role.contains(Role::INDEX) => address.index = Some(operand.reg.number()),
+                _ => (regs[count], count) = (operand.reg.number(), count + 1),
+            }
+        }
+        let Some(memory) = op.memory else {
+            encode(&mut self.code.bytes, op, &regs[..count], None, self.may_use_vex);
+            return;
+        };
+        let target = self.resolve(memory, &mut address);
+        let at = encode(&mut self.code.bytes, op, &regs[..count], Some(&address), self.may_use_vex);
+        if let Some((kind, symbol)) = target {
+            let to_end = if address.is_relative { (self.code.bytes.len() - at) as i64 } else { 0 };
+            self.relocations.push((
+                self.code.mark_at(at),
+                Relocation { offset: 0, kind, symbol, addend: i64::from(memory.displacement) - to_end },
+            ));
+        }
+    }
+
+    /// Completes `address`. Returns the relocation that it needs.
+    fn resolve(&mut self, memory: Memory, address: &mut Address) -> Option<(RelocationKind, Symbol)> {
+        let symbol = |id| self.function.tables.symbols[id].symbol;
+        address.scale_log2 = memory.scale_log2;
+        let target = match memory.base {
+            Base::Reg | Base::Thread => {
+                (address.displacement, address.is_in_thread) = (memory.displacement, memory.base == Base::Thread);
+                return None;
+            }
+            Base::Slot(_) | Base::StackPointer | Base::FramePointer => {
+                let (base, offset) = match memory.base {
+                    Base::Slot(slot) => frame::slot_address(self.function, slot),
+                    base => (if base == Base::StackPointer { regs::RSP } else { regs::RBP }, 0),
+                };
+                (address.base, address.displacement) = (Some(base.number()), offset.wrapping_add(memory.displacement));
+                return None;
+            }
+            Base::ThreadOffset(id) => (RelocationKind::TlsLocalExec, symbol(id)),
+            Base::Symbol(id) => (RelocationKind::Relative, symbol(id)),
+            Base::Got(id) => (RelocationKind::GotRelaxableRex, symbol(id)),
+            Base::ThreadGot(id) => (RelocationKind::TlsInitialExec, symbol(id)),
+            Base::JumpTable(table) => (RelocationKind::Relative, Symbol::JumpTable(table)),
+            Base::Literal(index, len) => {
+                let bytes = self.function.tables.literals[index as usize];
+                let number = *self.literal_numbers.entry((u128::from_le_bytes(bytes), len)).or_insert_with(|| {
+                    let align = Align::from_bytes(len.into()).expect("a register's size");
+                    self.literals.push(fragment::Literal { bytes: bytes[..len.into()].into(), align });
+                    self.literals.len() as u32 - 1
+                });
+                (RelocationKind::Relative, Symbol::Literal(number))
+            }
+        };
+        (address.is_relocated, address.is_relative) = (true, target.0 != RelocationKind::TlsLocalExec);
+        Some(target)
+    }
+
+    fn finish(mut self, body: &Body, align: Align) -> Fragment {
+        let (function, mut bytes) = (self.function, self.code.finish());
+        let (code, tables) = (&self.code, &function.tables);
+        let edge_offset =
+            |owner: BlockId, edge: usize| code.offset(code.labels[function.blocks[owner].edges[edge].target]);
+        let table = |(entries, owner): (&Vec<u32>, &Option<BlockId>)| {
+            owner.iter().flat_map(|&owner| entries.iter().map(move |&edge| edge_offset(owner, edge as usize))).collect()
+        };
+        let reached = self.indirect_owner.iter().flat_map(|&owner| {
+            tables.indirect_targets.iter().enumerate().map(move |(edge, &block)| (block, edge_offset(owner, edge)))
+        });
+        bytes.resize(bytes.len().max(tables.numbered_targets.len() + 1), Opcode::Int3.row().opcode);
+        let call_site = |&(start, end, pad): &(Mark, Mark, Option<(u32, BlockId)>)| {
+            let landing_pad = pad.map(|(handler, block)| {
+                let handler = &tables.handlers[handler as usize];
+                LandingPad {
+                    offset: code.offset(code.labels[block]),
+                    cleanup: handler.cleanup,
+                    clauses: handler.clauses.clone(),
+                }
+            });
+            CallSite { start: code.offset(start), end: code.offset(end), landing_pad }
+        };
+        Fragment {
+            code: bytes,
+            align,
+            relocations: self
+                .relocations
+                .iter()
+                .map(|&(mark, relocation)| Relocation { offset: code.offset(mark), ..relocation })
+                .collect(),
+            literals: self.literals,
+            jump_tables: tables.jump_tables.iter().zip(&self.table_owners).map(table).collect(),
+            block_offsets: reached.chain(tables.numbered_targets.iter().copied().zip(1..)).collect(),
+            unwind: self.unwind.iter().map(|&(mark, step)| (code.offset(mark), step)).collect(),
+            call_sites: self.calls.iter().map(call_site).collect(),
+            locations: self
+                .locations
+                .iter()
+                .map(|&(mark, id)| (code.offset(mark), id.map(|id| body.locations[id])))
+                .collect(),
+            prologue_end: code.offset(self.prologue_end),
+        }
+    }
+}
+
+/// An integer is always stored as a whole word, so that an instruction of any size can read it there.
+fn slot_access(ty: Ty, slot: SlotId, is_store: bool) -> Op {
+    let op = match is_store {
+        true => Op::store(ty, if ty.is_int() { 8 } else { ty.bytes() as u8 }),
+        false => Op::load(ty, ty.bytes() as u8),
+    };
+    op.with_memory(Memory::at(Base::Slot(slot)))
+}

@@ -1,0 +1,172 @@
+//! The x86-64 target, with the System V ABI. Internal to Palisade: use the `palisade` crate.
+
+mod abi;
+mod emit;
+mod encode;
+mod features;
+mod frame;
+mod op;
+mod peephole;
+mod primitive;
+mod regs;
+mod relax;
+mod rows;
+mod select;
+
+use palisade_codegen::fragment::Fragment;
+use palisade_codegen::isa::{ArgumentSummary, Extended, Piece, Primitive};
+use palisade_codegen::lir::{self, BlockId, Builder, SlotId, Ty, Val};
+use palisade_codegen::select::Selector;
+use palisade_codegen::{Isa, Kind, Reg, RegSet, Target, mir};
+use palisade_ir::{Align, AttrSetData, Body, CallingConvention, Error, Module, Result};
+
+use crate::features::Features;
+use crate::op::{Base, Cond, Memory, Op};
+use crate::rows::Opcode;
+use crate::select::Rules;
+
+/// x86-64 with the features that one function may use.
+#[derive(Clone, Copy)]
+pub struct X86_64 {
+    features: Features,
+}
+
+type Function = mir::Function<X86_64>;
+type Inst = mir::Inst<Op>;
+
+impl Target for X86_64 {
+    type Op = Op;
+
+    const WORD: Ty = Ty::I64;
+    const ALLOCATABLE: RegSet = RegSet::ALL.without(RegSet::of(&[regs::RSP]));
+    const FRAME_POINTER: Reg = regs::RBP;
+    const NO_OP: Op = Op::new(Opcode::Nop);
+
+    fn check_module(module: &Module) -> Result<()> {
+        let layout = module.data_layout();
+        match (layout.big_endian, layout.pointer(0)) {
+            (true, _) => Err(Error::unsupported("a big-endian data layout is not supported on x86-64")),
+            (_, pointer) if (pointer.size_bits, pointer.index_bits) == (64, 64) => Ok(()),
+            _ => {
+                Err(Error::unsupported("a data layout whose pointers are not 64 bits wide is not supported on x86-64"))
+            }
+        }
+    }
+
+    fn for_function(module: &Module, attributes: &AttrSetData) -> Result<Self> {
+        let text = |key| attributes.string(&module.names, key).unwrap_or_default();
+        Ok(Self { features: Features::parse(text("target-cpu"), text("target-features"))? })
+    }
+
+    fn clears_upper_half(node: &lir::Node) -> bool {
+        !matches!(node.op, lir::Op::AtomicRmw(..) | lir::Op::CompareExchange(..))
+    }
+
+    fn select(&self, cx: &mut Selector<'_, Self>, value: Val) {
+        Rules::new(cx, self.features).node(value);
+    }
+
+    fn select_end(&self, cx: &mut Selector<'_, Self>, block: BlockId) {
+        Rules::new(cx, self.features).end(block);
+    }
+
+    fn select_leaf(&self, cx: &mut Selector<'_, Self>, leaf: Val) -> Op {
+        Rules::new(cx, self.features).leaf(leaf)
+    }
+
+    fn fold_slot(&self, op: &mut Op, ty: Ty, slot: impl FnOnce() -> SlotId) -> bool {
+        // An integer's slot is always a whole word.
+        let fits = op.memory.is_none() && op.memory_bytes().is_some_and(|bytes| ty.is_int() || bytes <= ty.bytes());
+        if fits {
+            op.memory = Some(Memory::at(Base::Slot(slot())));
+        }
+        fits
+    }
+
+    fn kind(op: &Op) -> Kind {
+        match op.opcode {
+            Opcode::Call | Opcode::CallIndirect | Opcode::CallTlsGetAddr => Kind::Call,
+            Opcode::Ret | Opcode::TailCall | Opcode::TailCallIndirect => Kind::Exit,
+            Opcode::JumpIndirect => Kind::IndirectJump,
+            _ => Kind::Plain,
+        }
+    }
+
+    fn slot_of(op: &Op) -> Option<SlotId> {
+        if let Base::Slot(slot) = op.memory?.base { Some(slot) } else { None }
+    }
+
+    fn frame_code(&self, function: &mut Function) -> [Vec<Inst>; 2] {
+        frame::code(function)
+    }
+
+    fn peephole(&self, function: &mut Function) {
+        peephole::run(function);
+    }
+
+    fn encode(&self, function: &Function, body: &Body) -> Result<Fragment> {
+        emit::run(function, body, self.features)
+    }
+
+    fn reg_name(reg: Reg) -> &'static str {
+        regs::NAMES[reg.index()]
+    }
+
+    fn condition_name(condition: u8) -> &'static str {
+        Cond(condition).name()
+    }
+}
+
+impl Isa for X86_64 {
+    fn stack_align(&self) -> Align {
+        abi::STACK_ALIGN
+    }
+
+    fn preserved_regs(&self, convention: CallingConvention) -> Result<RegSet> {
+        abi::preserved_regs(convention)
+    }
+
+    fn place_arguments(&self, pieces: &mut [Piece]) -> ArgumentSummary {
+        abi::place_arguments(pieces)
+    }
+
+    fn place_results(&self, pieces: &mut [Piece]) -> bool {
+        abi::place_results(pieces)
+    }
+
+    fn float_count_reg(&self) -> Option<Reg> {
+        Some(regs::RAX)
+    }
+
+    fn exception_regs(&self) -> [Reg; 2] {
+        [regs::RAX, regs::RDX]
+    }
+
+    fn variadic_regs(&self, named: &ArgumentSummary) -> Vec<Reg> {
+        abi::variadic_regs(named)
+    }
+
+    fn save_variadic_regs(&self, b: &mut Builder, received: &[(Reg, Val)]) -> Val {
+        abi::save_variadic_regs(b, received)
+    }
+
+    fn va_start(&self, b: &mut Builder, list: Val, saved: Val, named: &ArgumentSummary) {
+        abi::va_start(b, list, saved, named);
+    }
+
+    fn va_list_bytes(&self) -> u64 {
+        abi::VA_LIST_BYTES
+    }
+
+    fn va_arg(&self, b: &mut Builder, list: Val, pieces: &[Piece]) -> Val {
+        abi::va_arg(b, list, pieces)
+    }
+
+    fn primitive(&self, b: &mut Builder, primitive: Primitive<'_>, ty: Ty, args: &[Val]) -> Option<Val> {
+        primitive::Expander { b, features: self.features }.expand(primitive, ty, args)
+    }
+
+    fn extended(&self, b: &mut Builder, op: Extended, args: &[Val]) -> Option<Vec<Val>> {
+        primitive::Expander { b, features: self.features }.extended(op, args)
+    }
+}

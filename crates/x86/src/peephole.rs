@@ -1,0 +1,117 @@
+//! Shorter forms that depend on which registers were assigned, or on whether the flags are in use.
+//!
+//! The flags are never live from one block to the next.
+
+use palisade_codegen::RegSet;
+use palisade_codegen::mir::{self, Operand, Role};
+
+use crate::op::{Base, Cond, Memory, Op};
+use crate::rows::{Opcode, Traits};
+use crate::{Function, Inst};
+
+/// What later instructions read of the flags as they are at some point.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Demand {
+    Nothing,
+    SignAndZero,
+    All,
+}
+
+/// How far back an instruction that already set the flags is looked for.
+const LOOK_BACK: usize = 6;
+
+pub fn run(function: &mut Function) {
+    for position in 0..function.order.len() {
+        let block = function.order[position];
+        let mut insts = std::mem::take(&mut function.blocks[block].insts);
+        let (mut demand, mut tests) = (Demand::Nothing, smallvec::SmallVec::<[_; 8]>::new());
+        for (index, inst) in insts.iter_mut().enumerate().rev() {
+            let mir::Op::Target(op) = inst.op else {
+                if let mir::Op::Branch(cond) = inst.op {
+                    demand = demand_of(Cond(cond));
+                }
+                continue;
+            };
+            let op = shorten(function, inst, op, demand == Demand::Nothing);
+            if matches!(op.opcode, Opcode::Test | Opcode::Cmp | Opcode::CmpImm) && op.memory.is_none() {
+                tests.push((index, demand));
+            }
+            let traits = op.opcode.row().traits;
+            if traits.contains(Traits::WRITES_FLAGS) {
+                demand = Demand::Nothing;
+            }
+            if traits.contains(Traits::READS_FLAGS) {
+                demand =
+                    demand.max(if traits.contains(Traits::CONDITIONAL) { demand_of(op.cond) } else { Demand::All });
+            }
+        }
+        // Last first, so that a test which makes a later one needless takes over its demand.
+        let mut inherited = (usize::MAX, Demand::Nothing);
+        for (index, demand) in tests {
+            let demand = if inherited.0 == index { demand.max(inherited.1) } else { demand };
+            if let Some(setter) = earlier_setter(function, &insts[..=index], demand) {
+                (insts[index].op, inherited) = (mir::Op::Available, (setter, demand));
+            }
+        }
+        insts.retain(|inst| inst.op != mir::Op::Available);
+        function.blocks[block].insts = insts;
+    }
+}
+
+fn demand_of(cond: Cond) -> Demand {
+    if matches!(cond, Cond::E | Cond::NE | Cond::S | Cond::NS) { Demand::SignAndZero } else { Demand::All }
+}
+
+/// Rewrites `inst` if it has a shorter form, and returns what it is now.
+fn shorten(function: &mut Function, inst: &mut Inst, op: Op, may_write_flags: bool) -> Op {
+    let plain = |operand: &Operand| Operand::physical(operand.reg, Role::empty());
+    let sized = |opcode| Op::sized(opcode, op.size);
+    let (shorter, operands): (Op, &[Operand]) = match (op.opcode, op.memory, function.operands(inst)) {
+        (Opcode::MovImm, _, [result]) if op.imm == 0 && may_write_flags => {
+            (Op::new(Opcode::Xor), &[*result, plain(result), plain(result)])
+        }
+        (Opcode::CmpImm, None, [value]) if op.imm == 0 => (sized(Opcode::Test), &[plain(value), plain(value)]),
+        (Opcode::Lea, Some(Memory { base: Base::Reg, scale_log2: 0, displacement }), operands) if may_write_flags => {
+            match operands {
+                [result, base] if result.reg == base.reg => {
+                    (sized(Opcode::AddImm).with_imm(displacement.into()), &[*result, plain(base)])
+                }
+                [result, same, other] | [result, other, same] if displacement == 0 && result.reg == same.reg => {
+                    (sized(Opcode::Add), &[*result, plain(same), plain(other)])
+                }
+                _ => return op,
+            }
+        }
+        _ => return op,
+    };
+    let operands = smallvec::SmallVec::<[Operand; 3]>::from(operands);
+    *inst = Inst { location: inst.location, ..function.inst(mir::Op::Target(shorter), &operands) };
+    shorter
+}
+
+/// The position of an instruction that leaves the flags as the last of `insts`, a comparison of registers, would.
+fn earlier_setter(function: &Function, insts: &[Inst], demand: Demand) -> Option<usize> {
+    let (test, before) = insts.split_last()?;
+    let mir::Op::Target(tested) = test.op else { return None };
+    let regs = |inst| function.operands(inst).iter().map(|operand| operand.reg);
+    let read: RegSet = regs(test).collect();
+    for (position, inst) in before.iter().enumerate().rev().take(LOOK_BACK) {
+        let changes_operand = !(function.written_regs(inst) & read).is_empty();
+        let op = match inst.op {
+            mir::Op::Target(op) if op.opcode.row().traits.contains(Traits::WRITES_FLAGS) => op,
+            _ if changes_operand => return None,
+            _ => continue,
+        };
+        let tests_result =
+            tested.opcode == Opcode::Test && read.len() == 1 && changes_operand && op.size == tested.size;
+        let is_enough = match op.opcode {
+            Opcode::And | Opcode::AndImm | Opcode::Or | Opcode::OrImm | Opcode::Xor | Opcode::XorImm => tests_result,
+            Opcode::Add | Opcode::AddImm | Opcode::Sub | Opcode::SubImm | Opcode::Neg => {
+                tests_result && demand <= Demand::SignAndZero
+            }
+            _ => op == tested && regs(inst).eq(regs(test)),
+        };
+        return is_enough.then_some(position);
+    }
+    None
+}
