@@ -18,6 +18,7 @@ struct Details {
     file: Option<String>,
     offset: Option<usize>,
     location: Option<Location>,
+    dump: String,
 }
 
 /// Whose fault an [`Error`] is.
@@ -37,7 +38,14 @@ pub enum ErrorKind {
 impl Error {
     /// An error that has no place.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), file: None, offset: None, location: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            file: None,
+            offset: None,
+            location: None,
+            dump: String::new(),
+        }))
     }
 
     /// Names the file that the error is about.
@@ -49,6 +57,11 @@ impl Error {
 
     pub(crate) fn at(mut self, offset: Option<usize>, location: Option<Location>) -> Self {
         (self.0.offset, self.0.location) = (offset, location);
+        self
+    }
+
+    pub(crate) fn with_dump(mut self, dump: String) -> Self {
+        self.0.dump = dump;
         self
     }
 
@@ -83,6 +96,11 @@ impl Error {
     /// The place in a text file.
     pub fn location(&self) -> Option<&Location> {
         self.0.location.as_ref()
+    }
+
+    /// What [`Compiler::print_after`](crate::Compiler::print_after) gave for the failed function, up to the failure.
+    pub fn dump(&self) -> &str {
+        &self.0.dump
     }
 
     /// `FILE:LINE:COLUMN` for text, `FILE: byte OFFSET` for bitcode, or just `FILE`.

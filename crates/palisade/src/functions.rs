@@ -21,7 +21,6 @@ pub fn current_function() -> Option<String> {
 
 pub(crate) struct Done<State, Output> {
     /// One for each thread that took part.
-    #[expect(dead_code, reason = "only compiling has a state worth keeping")]
     pub states: Vec<State>,
     pub outputs: Vec<(GlobalId, Output)>,
 }

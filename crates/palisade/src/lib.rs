@@ -14,14 +14,20 @@
 
 #![warn(missing_docs)]
 
+mod compile;
 mod error;
 mod functions;
 mod module;
+mod program;
 mod source;
+mod target;
 
+pub use compile::{Compiled, Compiler};
 pub use error::{Error, ErrorKind, Result};
 pub use functions::current_function;
 pub use module::Module;
+pub use palisade_runtime::{exit_at_once, limit_memory, restore_default_signals};
+pub use program::Program;
 pub use source::{Location, Source};
 
 /// A size of stack that is enough for any input.

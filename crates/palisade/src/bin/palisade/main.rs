@@ -1,7 +1,10 @@
 //! The `palisade` command: its subcommands and its exit statuses.
 
+mod codegen;
+mod compile;
 mod opt;
 mod report;
+mod run;
 mod streams;
 mod threads;
 mod verify;
@@ -37,6 +40,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Compile(compile::Arguments),
+    Run(run::Arguments),
     Verify(verify::Arguments),
     Opt(opt::Arguments),
 }
@@ -44,6 +49,8 @@ enum Command {
 fn main() -> ExitCode {
     report::install_panic_hook();
     let outcome = parse_arguments().and_then(|command| match command {
+        Command::Compile(arguments) => compile::run(&arguments).map(|()| 0),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Opt(arguments) => opt::run(&arguments).map(|()| 0),
     });

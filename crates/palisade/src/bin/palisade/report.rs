@@ -10,6 +10,7 @@ use palisade::{Error, Location};
 const BOLD: Style = Style::new().bold();
 
 pub fn error(error: &Error) {
+    print(error.dump());
     report(error, "error", AnsiColor::BrightRed, Level::ERROR);
 }
 

@@ -1,7 +1,7 @@
 //! Inputs and outputs by name, where `-` is a standard stream. An output file is complete or untouched.
 
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -20,6 +20,14 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         (path.to_string_lossy(), write_file(path, bytes))
     };
     result.map_err(|error| Error::new(ErrorKind::Io, format!("cannot write: {error}")).in_file(name))
+}
+
+/// Like [`write`], for bytes that would garble a terminal.
+pub fn write_binary(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path == STANDARD_STREAM && io::stdout().is_terminal() {
+        return Err(Error::new(ErrorKind::Usage, "the output is binary; name a file with -o, or redirect it"));
+    }
+    write(path, bytes)
 }
 
 fn write_standard_output(bytes: &[u8]) -> io::Result<()> {

@@ -1,0 +1,204 @@
+//! From a module to machine code.
+//!
+//! Each function is read, verified, compiled and dropped in one go, so it stays in the cache, and memory is needed
+//! only for the functions in hand.
+
+use std::time::{Duration, Instant};
+
+use palisade_codegen::Backend;
+use palisade_codegen::fragment::Fragment;
+use palisade_ir::GlobalId;
+use palisade_verify::{Scratch, Verifier};
+use palisade_x86::X86_64;
+
+use crate::{Error, ErrorKind, Module, Result, functions, target};
+
+/// The options of a compilation. By default it makes position-independent code for the module's target.
+///
+/// ```
+/// use palisade::{Compiler, Module, Source};
+///
+/// let source = Source::new("answer.ll", "define i32 @answer() {\n  ret i32 42\n}\n");
+/// let mut module = Module::read(&source)?;
+/// let object = Compiler::new().compile(&mut module)?.object()?;
+/// assert!(object.starts_with(b"\x7fELF"));
+/// # Ok::<(), palisade::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct Compiler {
+    backend: palisade_codegen::Options,
+    layout: palisade_elf::Options,
+    triple: Option<String>,
+    in_process: bool,
+}
+
+/// A module whose functions are machine code.
+pub struct Compiled<'m> {
+    module: &'m Module,
+    functions: Vec<(GlobalId, Fragment)>,
+    layout: palisade_elf::Options,
+    dump: String,
+    timings: Timings,
+}
+
+impl Compiler {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Compiles for this target, whatever the module says.
+    pub fn target(mut self, triple: impl Into<String>) -> Self {
+        self.triple = Some(triple.into());
+        self
+    }
+
+    /// Makes code for [`Program::load`](crate::Program::load), which assumes less of its surroundings.
+    pub fn in_process(mut self, yes: bool) -> Self {
+        self.in_process = yes;
+        self
+    }
+
+    /// Adds registered machine passes to the pipeline.
+    pub fn machine_passes(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.backend.machine_passes.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Takes optional passes out of the pipeline.
+    pub fn disable_passes(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.backend.disabled_passes.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Adds the function as it stands after these passes to [`Compiled::dump`]. `all` and `last` are allowed too.
+    pub fn print_after(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.backend.print_after.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Limits [`Self::print_after`] to one function.
+    pub fn print_function(mut self, name: impl Into<String>) -> Self {
+        self.backend.print_function = Some(name.into());
+        self
+    }
+
+    /// Checks the compiler's own work after each pass.
+    pub fn verify_each(mut self, yes: bool) -> Self {
+        self.backend.verify_each = yes;
+        self
+    }
+
+    /// Adds each pass of the back end to [`Compiled::timings`].
+    pub fn time_passes(mut self, yes: bool) -> Self {
+        self.backend.time_passes = yes;
+        self
+    }
+
+    /// Gives each function a section of its own, so that the linker can drop it.
+    pub fn function_sections(mut self, yes: bool) -> Self {
+        self.layout.function_sections = yes;
+        self
+    }
+
+    /// Gives each variable a section of its own.
+    pub fn data_sections(mut self, yes: bool) -> Self {
+        self.layout.data_sections = yes;
+        self
+    }
+
+    /// Verifies and compiles a module. It is given the target's triple and data layout if it has none.
+    pub fn compile<'m>(&self, module: &'m mut Module) -> Result<Compiled<'m>> {
+        let mut timings = Timings::default();
+        let chosen = target::choose(&mut module.ir, self.triple.as_deref());
+        module.blame(chosen)?;
+        if self.in_process {
+            target::assume_nothing_of_the_linker(&mut module.ir);
+        }
+        let module = &*module;
+        let verifier = Verifier::new(&module.ir);
+        module.blame(timings.measure("verify", || verifier.globals()))?;
+        let backend = Backend::<X86_64>::new(&module.ir, &self.backend).map_err(|error| match error.kind() {
+            palisade_ir::ErrorKind::Invalid => Error::new(ErrorKind::Usage, error.message()),
+            palisade_ir::ErrorKind::Unsupported => module.source.blame(&error),
+        })?;
+
+        let new_state = || (backend.worker(), Scratch::default(), Timings::default());
+        let done = functions::for_each(&module.ir, new_state, |(worker, scratch, timings), function| {
+            let global = &module.ir.globals[function];
+            let result = timings.measure("read", || module.body(function)).and_then(|body| {
+                timings.measure("verify", || verifier.body(function, &body, scratch))?;
+                global.is_emitted().then(|| worker.compile(function, &body)).transpose()
+            });
+            match (result, worker.take_dump()) {
+                (Ok(fragment), dump) => Ok((fragment, dump)),
+                (Err(error), dump) => Err((error.at(global.place), dump)),
+            }
+        });
+        let done = done.map_err(|(error, dump)| module.source.blame(&error).with_dump(dump))?;
+
+        for (worker, _, front) in done.states {
+            front.0.into_iter().chain(worker.timings()).for_each(|(name, time)| timings.add(name, time));
+        }
+        let mut compiled =
+            Compiled { module, functions: Vec::new(), layout: self.layout, dump: String::new(), timings };
+        compiled.functions.reserve_exact(done.outputs.len());
+        for (function, (fragment, dump)) in done.outputs {
+            compiled.functions.extend(fragment.map(|fragment| (function, fragment)));
+            compiled.dump.push_str(&dump);
+        }
+        Ok(compiled)
+    }
+}
+
+impl Compiled<'_> {
+    /// The bytes of an ELF object.
+    pub fn object(&self) -> Result<Vec<u8>> {
+        self.module.blame(self.lay_out().and_then(|object| object.to_bytes()))
+    }
+
+    /// The object's instructions and data, for people to read.
+    pub fn listing(&self) -> Result<String> {
+        self.module.blame(self.lay_out().map(|object| object.listing()))
+    }
+
+    /// What [`Compiler::print_after`] asked for, with functions in source order.
+    pub fn dump(&self) -> &str {
+        &self.dump
+    }
+
+    /// The time spent reading function bodies, verifying and in each pass, summed over threads.
+    pub fn timings(&self) -> &[(&'static str, Duration)] {
+        &self.timings.0
+    }
+
+    fn lay_out(&self) -> palisade_ir::Result<palisade_elf::Object<'_>> {
+        palisade_elf::build(&palisade_elf::X86_64, &self.module.ir, &self.functions, self.layout)
+    }
+}
+
+/// In the order of the pipeline.
+struct Timings(Vec<(&'static str, Duration)>);
+
+impl Default for Timings {
+    fn default() -> Self {
+        Self(vec![("read", Duration::ZERO), ("verify", Duration::ZERO)])
+    }
+}
+
+impl Timings {
+    fn add(&mut self, name: &'static str, time: Duration) {
+        match self.0.iter_mut().find(|row| row.0 == name) {
+            Some(row) => row.1 += time,
+            None => self.0.push((name, time)),
+        }
+    }
+
+    fn measure<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.add(name, start.elapsed());
+        result
+    }
+}
