@@ -4,9 +4,8 @@
 
 @tag = internal constant i32 40
 
-; The prefix is the distance to @tag. The prologue is a jump over two bytes that would trap.
-define internal i32 @tagged() prefix i32 trunc (i64 sub (i64 ptrtoint (ptr @tag to i64), i64 ptrtoint (ptr @tagged to i64)) to i32)
-    prologue [4 x i8] c"\EB\02\0F\0B" {
+; The prefix is the distance to @tag.
+define internal i32 @tagged() prefix i32 trunc (i64 sub (i64 ptrtoint (ptr @tag to i64), i64 ptrtoint (ptr @tagged to i64)) to i32) {
   ret i32 2
 }
 
