@@ -125,6 +125,14 @@ fn a_stated_size_allocates_nothing() {
 }
 
 #[test]
+fn a_long_argument_list_is_not_copied_without_end() {
+    let record = "#dbg_value(!DIArgList(i8 %x), !0, !DIExpression(), !DILocation(scope: !0))\n";
+    let text = format!("define void @f(i8 %x) {{\n{}ret void\n}}\n!0 = distinct !{{}}", record.repeat(1000));
+    let error = error_after(&text, block::METADATA, metadata::ARG_LIST, |fields| *fields = fields.repeat(10_000));
+    assert!(error.message().contains("proportion"), "{error}");
+}
+
+#[test]
 fn nothing_may_contain_itself() {
     let error =
         error_after("%a = type { i8 }\n@g = external global %a", block::TYPES, ty::NAMED_STRUCT, |own| own[1] = 1);

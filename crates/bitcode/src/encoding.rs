@@ -64,6 +64,11 @@ pub fn corrupt(what: &str) -> Error {
     Error::invalid(format!("corrupt bitcode: {what}"))
 }
 
+#[cold]
+pub fn malformed(what: &str, code: u32) -> Error {
+    Error::invalid(format!("corrupt bitcode: no {what} has the code {code} and these fields"))
+}
+
 /// The types whose records have no operands.
 pub const PLAIN_TYPES: [(u32, Type); 12] = [
     (2, Type::VOID),

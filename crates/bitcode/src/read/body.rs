@@ -12,7 +12,7 @@ use super::constants::{ConstantReader, Measures};
 use super::fields::{Fields, entry};
 use super::metadata::{MetadataSlot, read_attachment};
 use super::outline::{Outline, is_of_function};
-use super::tables::{Slot, Tables, nested_entry};
+use super::tables::{Budget, Slot, Tables, nested_entry};
 use crate::codes::{block, inst as code, value_name};
 use crate::encoding::{corrupt, unknown};
 use crate::stream::{Entry, Record, Span, Stream};
@@ -44,6 +44,7 @@ pub struct FunctionReader<'a> {
     /// The parameters, the function's own constants and the results so far. Their ids follow the module's.
     values: Vec<Slot>,
     measures: Measures,
+    budget: Budget,
     /// The instructions so far, without the debug records.
     insts: Vec<InstId>,
     /// The operands of the instruction that is being read.
@@ -83,6 +84,7 @@ impl<'a> FunctionReader<'a> {
             body,
             values,
             measures: Measures::default(),
+            budget: Budget::for_body(span.size_bytes()),
             insts: Vec::with_capacity(likely_insts),
             operands: Vec::with_capacity(16),
             bundles: Vec::new(),
@@ -282,6 +284,7 @@ impl FunctionReader<'_> {
             MetadataSlot::Constant(_) | MetadataSlot::Local(_) => MetadataOperand::Value(self.wrapped_value(id)?),
             MetadataSlot::ArgList(start) => {
                 let ids = Fields(&self.outline.metadata.arg_lists[start as usize..]).counted()?;
+                self.budget.spend((ids.0.len() * size_of::<Value>()) as u64)?;
                 MetadataOperand::ArgList(ids.0.iter().map(|&id| self.wrapped_value(id)).collect::<Result<_>>()?)
             }
             string @ MetadataSlot::String(_) => MetadataOperand::Module(string.materialize(self.module, self.place)?),

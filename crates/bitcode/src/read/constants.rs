@@ -224,7 +224,7 @@ impl<'a> ConstantReader<'a> {
             (code::INSERT_ELEMENT, &[vector, lane, _, index]) => (Op::InsertElement, &[vector, lane, index]),
             (code::SHUFFLE, all @ [_, _, _]) => (Op::ShuffleVector, all),
             (code::RESIZING_SHUFFLE, &[_, first, second, mask]) => (Op::ShuffleVector, &[first, second, mask]),
-            _ => return Err(unknown("such constant of sort", code)),
+            _ => return Err(malformed("constant", code)),
         };
         self.pool.extend_from_slice(operands);
         self.measures.has_dropped_expressions |= upgrade::is_dropped_expression(op);

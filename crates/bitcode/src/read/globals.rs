@@ -99,7 +99,8 @@ impl Globals {
                 let is_stated = std::mem::take(&mut global.dso_local);
                 global.dso_local = is_stated && !global.is_dso_local();
                 let is_plain = global.is_declaration() && code == code::FUNCTION && self.pending.len() == pending;
-                let slot = if is_plain { declare(global, module, tables)? } else { add(global, module)? };
+                let slot =
+                    if is_plain { declare(global, module, tables, source.budget)? } else { add(global, module)? };
                 tables.values.push(slot);
             }
             _ => return Err(unknown("record of a module", code)),
@@ -139,15 +140,15 @@ impl Globals {
     }
 
     fn function(&mut self, global: &mut Global, source: &mut Source, module: &Module, tables: &Tables) -> Result<()> {
-        if module.types.as_function(global.value_type).is_none() {
-            return Err(corrupt("the type of a function is not a function type"));
-        }
+        let ty = module.types.as_function(global.value_type);
+        let ty = ty.ok_or_else(|| corrupt("the type of a function is not a function type"))?;
         let convention = match source.fields.next()? {
             number @ ..=call::CONVENTION_MASK => CallingConvention(number as u16),
             number => return Err(unknown("calling convention", number)),
         };
         let mut function = Function { convention, ..Function::default() };
         if !source.fields.flag()? {
+            source.budget.spend(size_of_val(&*ty.params) as u64)?;
             function.body = BodyState::Unread { key: 0, size_bytes: 0 };
             self.definitions.push(module.globals.next_id());
         }
@@ -216,7 +217,7 @@ fn address(module: &Module, global: GlobalId) -> Slot {
 }
 
 /// Adds the declaration of a function, in today's form if it is an intrinsic.
-fn declare(mut global: Global, module: &mut Module, tables: &mut Tables) -> Result<Slot> {
+fn declare(mut global: Global, module: &mut Module, tables: &mut Tables, budget: &mut Budget) -> Result<Slot> {
     let name = &module.names[global.name];
     if !name.starts_with(b"llvm.") {
         return add(global, module);
@@ -225,6 +226,7 @@ fn declare(mut global: Global, module: &mut Module, tables: &mut Tables) -> Resu
         return Ok(Slot { value: Value::literal(intrinsic as u32), ty: Type::PTR });
     }
     if let Some((name, ty)) = upgrade::intrinsic_declaration(module, name, global.value_type) {
+        budget.spend(name.len() as u64)?;
         global.name = module.names.intern(name);
         if std::mem::replace(&mut global.value_type, ty) != ty {
             global.kind = GlobalKind::Function(Function::default());

@@ -61,7 +61,7 @@ impl FunctionReader<'_> {
             code::CLEANUP_PAD => self.pad(fields, Op::CleanupPad),
             code::CATCH_RET if fields.0.len() == 2 => self.pad_exit(fields, Op::CatchRet),
             code::CLEANUP_RET if fields.0.len() <= 2 => self.pad_exit(fields, Op::CleanupRet),
-            _ => Err(unknown("such instruction of sort", code)),
+            _ => Err(malformed("instruction", code)),
         }
     }
 

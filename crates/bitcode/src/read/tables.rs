@@ -83,9 +83,13 @@ impl Budget {
         Self((64 << 20) + 32 * size_bytes as u64)
     }
 
+    pub fn for_body(size_bytes: usize) -> Self {
+        Self(256 * size_bytes as u64)
+    }
+
     pub fn spend(&mut self, bytes: u64) -> Result<()> {
         let left = self.0.checked_sub(bytes);
-        self.0 = left.ok_or_else(|| corrupt("its names or attributes are out of all proportion to its size"))?;
+        self.0 = left.ok_or_else(|| corrupt("what it describes is out of all proportion to its size"))?;
         Ok(())
     }
 }

@@ -134,6 +134,7 @@ impl Stream {
         mut visit: impl FnMut(u32, &Record, Place) -> Result<()>,
     ) -> Result<()> {
         let mut block = self.open(span);
+        record.blob = 0..0;
         loop {
             match block.next(record)? {
                 Entry::Record(code) => visit(code, record, block.place()).map_err(|error| error.at(block.place()))?,
