@@ -24,8 +24,7 @@ impl Rules<'_, '_> {
             op if op.is_condition() && is_near => return self.condition(node),
             _ => {}
         }
-        self.test_for_zero(truth, Size::Byte);
-        Cond::NE
+        self.test_for_zero(truth, Size::Byte)
     }
 
     fn condition(&mut self, node: Node) -> Cond {
