@@ -2,7 +2,7 @@
 //!
 //! A fragment is position-independent and self-contained. Every offset in it counts bytes from its first instruction.
 
-use palisade_ir::{Align, BlockId, GlobalId, Location};
+use palisade_ir::{Align, BlockId, GlobalId, Location, MetadataId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Fragment {
@@ -26,6 +26,8 @@ pub struct Fragment {
     pub locations: Vec<(u32, Option<Location>)>,
     /// The offset of the first instruction after the prologue.
     pub prologue_end: u32,
+    /// Each source variable that a debug record names, or each piece of one, in the order of first mention.
+    pub variables: Vec<Variable>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -123,4 +125,39 @@ pub enum Clause {
     Catch { selector: u32, type_info: TypeInfo },
     /// The landing pad expects any negative selector.
     Filter(Vec<TypeInfo>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// A `!DILocalVariable`.
+    pub variable: MetadataId,
+    /// The location of its first record, which says in which inlined call it is.
+    pub location: Location,
+    /// In ascending order, and not overlapping. Empty if the variable is nowhere.
+    pub ranges: Vec<VariableRange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VariableRange {
+    pub start: u32,
+    /// `u32::MAX` if the range is the whole function.
+    pub end: u32,
+    /// A `!DIExpression`, which is applied to the operand. It may name a piece of the variable.
+    pub expression: MetadataId,
+    /// The expression gives the variable's address, as in `#dbg_declare`, and not its value.
+    pub is_address: bool,
+    pub operand: DebugOperand,
+}
+
+/// The operand of a debug record. Frame offsets count from the canonical frame address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugOperand {
+    /// What the register with this DWARF number holds.
+    Register(u8),
+    /// What the frame holds at this offset.
+    InFrame(i32),
+    /// The address of this offset in the frame.
+    FrameAddress(i32),
+    /// These bits, sign-extended.
+    Constant(i64),
 }

@@ -323,6 +323,7 @@ impl Emitter<'_> {
                 .map(|&(mark, id)| (code.offset(mark), id.map(|id| body.locations[id])))
                 .collect(),
             prologue_end: code.offset(self.prologue_end),
+            variables: Vec::new(),
         }
     }
 }
