@@ -5,14 +5,14 @@ mod module_flags;
 mod tbaa;
 
 use palisade_ir::debug_info::Class;
-use palisade_ir::{Constant, ConstantData, Data, Metadata, MetadataId, NamedMetadata, Record, Result};
+use palisade_ir::{Constant, ConstantData, Data, Error, Metadata, MetadataId, NamedMetadata, Record, Result};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use crate::Verifier;
 pub(crate) use attachment::AttachmentKind;
 
-/// What a walk makes of a `!DILocation`.
+/// What a walk makes of a `!DILocation` below its root.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Locations {
     Refused,
@@ -57,7 +57,9 @@ impl<'m> Verifier<'m> {
         let mut pending: SmallVec<[MetadataId; 16]> = smallvec![root];
         let mut seen = FxHashSet::default();
         while let Some(id) = pending.pop() {
+            let mut holds_location = false;
             let mut reach = |next: MetadataId| {
+                holds_location |= locations == Locations::Refused && self.is_location(next);
                 if next == root || self.has_role(next, needed) {
                     return;
                 }
@@ -68,7 +70,11 @@ impl<'m> Verifier<'m> {
                 }
             };
             let Some(node) = self.module.metadata.get(id) else { bail!("a metadata node is used, but never defined") };
-            self.node(id, node, locations, &mut reach).map_err(|error| error.at(self.module.metadata.place(id)))?;
+            let mut result = self.node(id, node, locations, &mut reach);
+            if holds_location {
+                result = Err(Error::invalid("only !dbg, !llvm.loop and named metadata can lead to a node that holds a !DILocation"));
+            }
+            result.map_err(|error| error.at(self.module.metadata.place(id)))?;
         }
         seen.into_iter().chain([root]).for_each(|id| self.metadata_roles.add(id.0, proved));
         Ok(())
@@ -90,8 +96,6 @@ impl<'m> Verifier<'m> {
                     if locations == Locations::Skipped {
                         return Ok(());
                     }
-                    let misplaced = node.class == Class::Location && locations == Locations::Refused;
-                    ensure!(!misplaced, "a !DILocation can be reached only through !dbg, !llvm.loop or named metadata");
                     self.debug_node(id, node).map_err(|error| error.within(format_args!("in !{}", node.class)))?;
                 }
                 self.leaves(fields, reach)?;
@@ -179,6 +183,10 @@ impl<'m> Verifier<'m> {
 
     fn get(&self, id: Option<MetadataId>) -> Option<&'m Metadata> {
         self.module.metadata.get(id?)
+    }
+
+    fn is_location(&self, id: MetadataId) -> bool {
+        self.module.debug_node(id).is_some_and(|node| node.class == Class::Location)
     }
 
     pub(crate) fn is_node(&self, id: Option<MetadataId>) -> bool {
