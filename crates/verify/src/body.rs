@@ -2,6 +2,7 @@
 
 mod bundle;
 mod call;
+mod common;
 mod exception;
 mod flow;
 mod instruction;
@@ -20,12 +21,14 @@ use palisade_ir::{
 };
 
 use crate::Verifier;
+use common::Recent;
 use flow::Flow;
 
 /// Buffers that one thread reuses from function to function.
 #[derive(Default)]
 pub struct Scratch {
     flow: Flow,
+    recent: Option<Recent>,
     /// The types of the operands of the current instruction.
     types: Vec<Type>,
     /// The entries of a phi, or the cases of a switch, for sorting.
@@ -51,6 +54,7 @@ struct Checker<'a> {
     signature: &'a FunctionType,
     body: &'a Body,
     flow: &'a Flow,
+    recent: &'a Recent,
     rare: Cell<Rare>,
     /// The type that all `landingpad` and `resume` instructions share.
     exception_type: Cell<Option<Type>>,
@@ -70,7 +74,9 @@ pub(crate) fn check(verifier: &Verifier, id: GlobalId, body: &Body, scratch: &mu
         "a blockaddress names a block that does not exist"
     );
 
-    let Scratch { flow, types, pairs } = scratch;
+    let Scratch { flow, recent, types, pairs } = scratch;
+    recent.take_if(|recent| recent.owner != verifier.serial);
+    let recent = recent.get_or_insert_with(|| Recent::new(verifier.serial));
     let checker = Checker {
         verifier,
         module,
@@ -78,12 +84,17 @@ pub(crate) fn check(verifier: &Verifier, id: GlobalId, body: &Body, scratch: &mu
         signature,
         body,
         flow,
+        recent,
         rare: Cell::default(),
         exception_type: Cell::default(),
     };
     for &block in &body.layout {
-        for &inst in &body.blocks[block].insts {
-            checker.instruction(block, inst, types, pairs).map_err(|error| error.at(body.place(inst)))?;
+        for (&inst, index) in body.blocks[block].insts.iter().zip(0..) {
+            if checker.is_plainly_right(block, index, inst) {
+                debug_assert_eq!(checker.instruction(block, inst, types, pairs), Ok(()));
+            } else {
+                checker.instruction(block, inst, types, pairs).map_err(|error| error.at(body.place(inst)))?;
+            }
         }
     }
     for &(inst, attachment) in body.all_attachments().iter().filter(|entry| flow.block_of(entry.0).is_some()) {

@@ -1,7 +1,7 @@
 //! What all globals have in common, and variables.
 
 use palisade_ir::{
-    ConstantKind, DllStorage, Global, GlobalId, GlobalKind, Linkage, Module, Result, Type, TypeKind, Variable,
+    ConstantKind, DllStorage, Error, Global, GlobalId, GlobalKind, Linkage, Module, Result, Type, TypeKind, Variable,
     Visibility,
 };
 
@@ -45,13 +45,21 @@ impl Verifier<'_> {
 
     fn comdat(&self, global: &Global) -> Result<()> {
         let Some(comdat) = global.comdat else { return Ok(()) };
-        let Some(comdat) = self.module.comdats.get(comdat) else { bail!("the comdat does not exist") };
+        ensure!(self.module.comdats.get(comdat).is_some(), "the comdat does not exist");
         ensure!(global.is_emitted(), "only a definition can be in a comdat");
         ensure!(global.linkage != Linkage::Common, "a common variable cannot be in a comdat");
-        let key = self.module.global_named(comdat.name).map(|key| &self.module.globals[key]);
-        let private_key = key.is_some_and(|key| key.linkage == Linkage::Private);
-        ensure!(!(private_key && self.is_coff()), "in COFF, the global that names a comdat cannot be private");
         Ok(())
+    }
+
+    pub(crate) fn comdat_keys(&self) -> Result<()> {
+        let is_private = |&key: &GlobalId| self.module.globals[key].linkage == Linkage::Private;
+        let comdats: &[_] = if self.is_coff() { &self.module.comdats } else { &[] };
+        match comdats.iter().filter_map(|comdat| self.module.global_named(comdat.name)).find(is_private) {
+            Some(key) => {
+                Err(self.in_global(key, Error::invalid("in COFF, the global that names a comdat cannot be private")))
+            }
+            None => Ok(()),
+        }
     }
 
     fn is_coff(&self) -> bool {

@@ -35,7 +35,7 @@ mod metadata;
 mod operation;
 mod types;
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use palisade_ir::{Body, Error, GlobalId, Intrinsic, MetadataId, Module, Name, Result, Table, Type};
 use rayon::prelude::*;
@@ -61,6 +61,8 @@ pub fn verify(module: &Module) -> Result<()> {
 /// Checks the parts of one module. Threads may share it.
 pub struct Verifier<'m> {
     module: &'m Module,
+    /// Tells this verifier from all others, whose findings a [`Scratch`] may still hold.
+    serial: u64,
     /// Unless this is `Ok`, it is not safe to recurse over types.
     finite_types: Result<()>,
     symbols: Table<GlobalId, Symbol>,
@@ -93,8 +95,10 @@ struct Symbol {
 
 impl<'m> Verifier<'m> {
     pub fn new(module: &'m Module) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
             module,
+            serial: MADE.fetch_add(1, Ordering::Relaxed),
             finite_types: palisade_ir::check_types(module),
             symbols: module.globals.iter().map(|global| Symbol::new(module, global)).collect(),
             attachment_kinds: AttachmentKind::by_name(&module.names),
@@ -116,6 +120,7 @@ impl<'m> Verifier<'m> {
         for id in self.module.globals.ids() {
             self.global(id).map_err(|error| self.in_global(id, error))?;
         }
+        self.comdat_keys()?;
         self.aliases()?;
         self.named_metadata()
     }

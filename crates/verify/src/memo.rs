@@ -2,20 +2,20 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicU16, AtomicU64};
 
-/// Eight bits for each index, all clear at first. It grows, since the module's tables do while bodies are read.
+/// Sixteen bits for each index, all clear at first. It grows, since the module's tables do while bodies are read.
 #[derive(Default)]
 pub(crate) struct Memo {
     /// Each segment is twice as long as the one before.
-    segments: [OnceLock<Box<[AtomicU8]>>; 33 - Self::FIRST_LOG2],
+    segments: [OnceLock<Box<[AtomicU16]>>; 33 - Self::FIRST_LOG2],
 }
 
 impl Memo {
     const FIRST_LOG2: usize = 10;
 
     #[inline]
-    pub fn get(&self, index: u32) -> u8 {
+    pub fn get(&self, index: u32) -> u16 {
         let (segment, offset) = Self::locate(index);
         self.segments[segment].get().map_or(0, |entries| entries[offset].load(Relaxed))
     }
@@ -25,9 +25,9 @@ impl Memo {
         self.get(index) != 0
     }
 
-    pub fn add(&self, index: u32, bits: u8) {
+    pub fn add(&self, index: u32, bits: u16) {
         let (segment, offset) = Self::locate(index);
-        let make = || (0..1usize << (segment + Self::FIRST_LOG2)).map(|_| AtomicU8::new(0)).collect();
+        let make = || (0..1usize << (segment + Self::FIRST_LOG2)).map(|_| AtomicU16::new(0)).collect();
         let entry = &self.segments[segment].get_or_init(make)[offset];
         // Should two threads race here, the bits that are lost are merely found again.
         entry.store(entry.load(Relaxed) | bits, Relaxed);

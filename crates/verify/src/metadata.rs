@@ -23,19 +23,20 @@ pub(crate) enum Locations {
 
 /// The bits of [`Verifier::metadata_roles`]: what a node has been found fit for.
 mod role {
-    pub const WITHOUT_LOCATIONS: u8 = 1;
-    pub const WITH_LOCATIONS: u8 = 1 << 1;
-    pub const APART_FROM_DEBUG_INFO: u8 = 1 << 2;
-    pub const SCOPE_LIST: u8 = 1 << 3;
-    pub const TBAA_TAG: u8 = 1 << 4;
-    pub const TBAA_SCALAR: u8 = 1 << 5;
-    pub const TBAA_OLD_BASE: u8 = 1 << 6;
-    pub const TBAA_NEW_BASE: u8 = 1 << 7;
+    pub const WITHOUT_LOCATIONS: u16 = 1;
+    pub const WITH_LOCATIONS: u16 = 1 << 1;
+    pub const APART_FROM_DEBUG_INFO: u16 = 1 << 2;
+    pub const SCOPE_LIST: u16 = 1 << 3;
+    pub const TBAA_TAG: u16 = 1 << 4;
+    pub const TBAA_SCALAR: u16 = 1 << 5;
+    pub const TBAA_OLD_BASE: u16 = 1 << 6;
+    pub const TBAA_NEW_BASE: u16 = 1 << 7;
+    pub const SCOPE: u16 = 1 << 8;
 }
 
 impl Locations {
     /// The role that a walk needs, and all that it proves.
-    fn roles(self) -> (u8, u8) {
+    fn roles(self) -> (u16, u16) {
         use role::*;
         match self {
             Self::Refused => (WITHOUT_LOCATIONS, WITHOUT_LOCATIONS | WITH_LOCATIONS | APART_FROM_DEBUG_INFO),
@@ -59,10 +60,10 @@ impl<'m> Verifier<'m> {
         while let Some(id) = pending.pop() {
             let mut holds_location = false;
             let mut reach = |next: MetadataId| {
-                holds_location |= locations == Locations::Refused && self.is_location(next);
                 if next == root || self.has_role(next, needed) {
                     return;
                 }
+                holds_location |= locations == Locations::Refused && self.is_location(next);
                 let is_leaf =
                     matches!(self.module.metadata.get(next), Some(Metadata::String(_) | Metadata::Constant(_)));
                 if is_leaf || seen.insert(next) {
@@ -72,11 +73,15 @@ impl<'m> Verifier<'m> {
             let Some(node) = self.module.metadata.get(id) else { bail!("a metadata node is used, but never defined") };
             let mut result = self.node(id, node, locations, &mut reach);
             if holds_location {
-                result = Err(Error::invalid("only !dbg, !llvm.loop and named metadata can lead to a node that holds a !DILocation"));
+                result = Err(Error::invalid(
+                    "only !dbg, !llvm.loop and named metadata can lead to a node that holds a !DILocation",
+                ));
             }
             result.map_err(|error| error.at(self.module.metadata.place(id)))?;
         }
-        seen.into_iter().chain([root]).for_each(|id| self.metadata_roles.add(id.0, proved));
+        // A location may be a root where it may not be an operand, so nothing is proved of it.
+        let root = Some(root).filter(|&root| locations != Locations::Refused || !self.is_location(root));
+        seen.into_iter().chain(root).for_each(|id| self.metadata_roles.add(id.0, proved));
         Ok(())
     }
 
@@ -167,13 +172,13 @@ impl<'m> Verifier<'m> {
     }
 
     #[inline]
-    fn has_role(&self, id: MetadataId, role: u8) -> bool {
+    fn has_role(&self, id: MetadataId, role: u16) -> bool {
         self.metadata_roles.get(id.0) & role != 0
     }
 
     /// Runs `check` unless the node has passed it before, and gives its error the node's place.
     #[inline]
-    fn in_role(&self, id: MetadataId, role: u8, check: impl FnOnce() -> Result<()>) -> Result<()> {
+    fn in_role(&self, id: MetadataId, role: u16, check: impl FnOnce() -> Result<()>) -> Result<()> {
         if !self.has_role(id, role) {
             check().map_err(|error| error.at(self.module.metadata.place(id)))?;
             self.metadata_roles.add(id.0, role);

@@ -8,6 +8,8 @@ use crate::types::Facts;
 /// The lanes of a vector, and whether it is scalable; `None` for a scalar.
 pub(crate) type Shape = Option<(u32, bool)>;
 
+pub(crate) const GEP_FLAGS: Flags = Flags::INBOUNDS.union(Flags::NUSW).union(Flags::NUW);
+
 impl Verifier<'_> {
     /// `types` has the type of each of `operands`, which have been checked one by one.
     #[inline]
@@ -58,7 +60,7 @@ impl Verifier<'_> {
             }
             (Op::Freeze, &[value]) => value,
             (Op::GetElementPtr { source, flags }, &[base, ref indices @ ..]) => {
-                allow_flags(op, flags, Flags::INBOUNDS | Flags::NUSW | Flags::NUW)?;
+                allow_flags(op, flags, GEP_FLAGS)?;
                 return self.element_pointer(source, base, &operands[1..], indices, result);
             }
             (Op::ExtractElement, &[vector, index]) => self.lane(op, vector, index)?,
@@ -302,7 +304,8 @@ fn allow_flags(op: Op, flags: Flags, allowed: Flags) -> Result<()> {
     Ok(())
 }
 
-fn binary_flags(op: BinaryOp) -> Flags {
+#[inline]
+pub(crate) fn binary_flags(op: BinaryOp) -> Flags {
     use BinaryOp::*;
     match op {
         Add | Sub | Mul | Shl => Flags::NUW | Flags::NSW,
@@ -313,7 +316,8 @@ fn binary_flags(op: BinaryOp) -> Flags {
     }
 }
 
-fn cast_flags(op: CastOp) -> Flags {
+#[inline]
+pub(crate) fn cast_flags(op: CastOp) -> Flags {
     match op {
         CastOp::Trunc => Flags::NUW | Flags::NSW,
         CastOp::ZExt | CastOp::UiToFp => Flags::NNEG,

@@ -8,7 +8,7 @@ use crate::Verifier;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
-    pub(crate) struct Facts: u8 {
+    pub(crate) struct Facts: u16 {
         /// Set for every well-formed type, so that its entry in the memo is not zero.
         const KNOWN = 1;
         const UNSIZED = 1 << 1;

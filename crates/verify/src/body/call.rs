@@ -31,6 +31,13 @@ pub(super) enum Target<'a> {
     Indirect,
 }
 
+/// What the rules for a call's attributes had to know of its arguments.
+#[derive(PartialEq, Eq)]
+enum Rules {
+    ByType,
+    ByValue,
+}
+
 impl CheckedCall<'_> {
     pub fn intrinsic(&self) -> Option<Intrinsic> {
         if let Target::Reserved(_, intrinsic) = self.target { intrinsic } else { None }
@@ -63,7 +70,7 @@ impl<'a> Checker<'a> {
         }
         let call = CheckedCall { inst, op, site, signature, target, arguments, types, bundle_operands };
         self.arguments(&call)?;
-        self.call_attributes(&call)?;
+        let by_type_alone = self.call_attributes(&call)? == Rules::ByType && arguments.len() == signature.params.len();
         ensure!(site.convention.0 <= convention::LAST, "a calling convention is at most {}", convention::LAST);
         ensure!(
             !convention::is_entry_point(site.convention.0),
@@ -74,6 +81,7 @@ impl<'a> Checker<'a> {
         }
         self.call_edges(&call, blocks)?;
         match target {
+            Target::Function(_) if by_type_alone => self.remember_call(site, operands[0]),
             Target::Function(_) => {}
             Target::Indirect => verifier.ordinary_result(signature.result)?,
             Target::Reserved(callee, _) => self.reserved_call(&call, callee)?,
@@ -131,7 +139,7 @@ impl<'a> Checker<'a> {
             || function.is_some_and(|function| attributes[attributes[function.attributes].param(index)].has(kind))
     }
 
-    fn call_attributes(&self, call: &CheckedCall) -> Result<()> {
+    fn call_attributes(&self, call: &CheckedCall) -> Result<Rules> {
         let attributes = &self.module.attributes;
         let list = &attributes[call.site.attributes];
         ensure!(list.params.len() <= call.arguments.len(), "there are attributes for more arguments than the call has");
@@ -153,28 +161,22 @@ impl<'a> Checker<'a> {
         if list.params.len() > call.signature.params.len() {
             self.verifier.variadic_attributes(call.signature, call.site.attributes, call.types)?;
         }
+        let mut rules = Rules::ByType;
         for (index, &set) in list.params.iter().enumerate() {
             let set = &attributes[set];
-            let special = [
-                AttrKind::SwiftError,
-                AttrKind::InAlloca,
-                AttrKind::Preallocated,
-                AttrKind::ImmArg,
-                AttrKind::StructRet,
-            ];
-            if special.into_iter().any(|kind| set.has(kind)) {
+            let special = [AttrKind::SwiftError, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::ImmArg];
+            if index >= call.signature.params.len() {
+                let forwards = call.intrinsic() == Some(Intrinsic::ExperimentalGcStatepoint);
+                ensure!(forwards || !set.has(AttrKind::StructRet), "a variadic argument cannot be sret");
+            } else if special.into_iter().any(|kind| set.has(kind)) {
                 self.special_argument(call, index, set)?;
+                rules = Rules::ByValue;
             }
         }
-        Ok(())
+        Ok(rules)
     }
 
     fn special_argument(&self, call: &CheckedCall, index: usize, set: &AttrSetData) -> Result<()> {
-        if index >= call.signature.params.len() {
-            let forwards = call.intrinsic() == Some(Intrinsic::ExperimentalGcStatepoint);
-            ensure!(forwards || !set.has(AttrKind::StructRet), "a variadic argument cannot be sret");
-            return Ok(());
-        }
         let origin = || self.underlying(call.arguments[index], true);
         if set.has(AttrKind::SwiftError) {
             ensure!(self.is_swift_error(origin()), "a swifterror argument must be a swifterror alloca or parameter");

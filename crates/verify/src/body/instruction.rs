@@ -7,7 +7,7 @@ use palisade_ir::{
 use super::Checker;
 
 impl Checker<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn instruction(
         &self,
         block: BlockId,
@@ -137,9 +137,10 @@ impl Checker<'_> {
     /// Checks the target of an edge that is not taken by unwinding.
     #[inline]
     pub(super) fn plain_target(&self, target: Value) -> Result<()> {
-        let head = self.head_op(target)?;
-        let is_pad = matches!(head, Op::LandingPad { .. } | Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad);
-        ensure!(!is_pad, "{} starts with {}, so only unwinding can reach it", self.describe(target), head.keyword());
+        if !self.flow.is_plain_target(target) {
+            let head = self.head_op(target)?.keyword();
+            bail!("{} starts with {head}, so only unwinding can reach it", self.describe(target));
+        }
         Ok(())
     }
 

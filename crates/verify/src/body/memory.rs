@@ -105,7 +105,7 @@ impl Checker<'_> {
         let applies = applies && ty != Type::X86_AMX && !self.verifier.facts(ty)?.contains(Facts::SCALABLE);
         let (name, shown) = (op.keyword(), self.verifier.show(ty));
         let Some(bits) = self.module.bit_width(ty).filter(|_| applies) else {
-            bail!("this atomic {name} does not apply to {shown}")
+            bail!("this {name} cannot be atomic on {shown}")
         };
         ensure!(
             bits >= 8 && bits.is_power_of_two(),

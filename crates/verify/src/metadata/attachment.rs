@@ -58,31 +58,36 @@ impl Kind {
 }
 
 impl Verifier<'_> {
-    /// Checks what the attachment reaches, and returns its kind if that has rules.
-    #[inline]
-    fn attached_graph(&self, attachment: Attachment) -> Result<Option<Kind>> {
-        let kind = self.attachment_kinds.get(&attachment.kind).copied();
+    /// Checks what an attachment reaches, and returns its kind if that has rules.
+    fn attached_graph(&self, kind: Option<Kind>, node: MetadataId) -> Result<Option<Kind>> {
         let locations = match kind {
             Some(kind) if kind.is_debug_info() => return Ok(None),
             Some(Kind::Loop | Kind::ParallelLoopAccess) => Locations::Skipped,
+            // These are many and long, and their own rules leave nothing out.
+            Some(Kind::AliasScope | Kind::NoAlias)
+                if !self.operands(Some(node)).is_empty() && self.scope_list(node).is_ok() =>
+            {
+                return Ok(None);
+            }
             _ => Locations::Refused,
         };
-        self.metadata_graph(attachment.node, locations)?;
-        ensure!(self.is_node(Some(attachment.node)), "only a node can be attached");
+        self.metadata_graph(node, locations)?;
+        ensure!(self.is_node(Some(node)), "only a node can be attached");
         Ok(kind)
     }
 
     #[inline]
     pub(crate) fn instruction_attachment(&self, body: &Body, inst: InstId, attachment: Attachment) -> Result<()> {
-        let Some(kind) = self.attached_graph(attachment)? else { return Ok(()) };
-        let op = body.insts[inst].op;
-        ensure!(kind.stands_on(op), "{} cannot have !{kind}", op.keyword());
+        let (kind, node, op) =
+            (self.attachment_kinds.get(&attachment.kind).copied(), attachment.node, body.insts[inst].op);
         match kind {
-            Kind::Tbaa => self.tbaa(attachment.node),
-            Kind::AliasScope | Kind::NoAlias => self.scope_list(attachment.node),
-            _ => self.instruction_content(body, inst, kind, attachment.node),
+            Some(Kind::Tbaa) if self.has_role(node, role::TBAA_TAG) && Kind::Tbaa.stands_on(op) => return Ok(()),
+            Some(Kind::AliasScope | Kind::NoAlias) if self.has_role(node, role::SCOPE_LIST) => return Ok(()),
+            _ => {}
         }
-        .map_err(|error| error.within(format_args!("in !{kind}")))
+        let Some(kind) = self.attached_graph(kind, node)? else { return Ok(()) };
+        ensure!(kind.stands_on(op), "{} cannot have !{kind}", op.keyword());
+        self.instruction_content(body, inst, kind, node).map_err(|error| error.within(format_args!("in !{kind}")))
     }
 
     fn instruction_content(&self, body: &Body, inst: InstId, kind: Kind, node: MetadataId) -> Result<()> {
@@ -90,6 +95,8 @@ impl Verifier<'_> {
         let all = |fits: &dyn Fn(Option<MetadataId>) -> bool| operands.iter().all(|&operand| fits(operand));
         let is_string = |operand| self.string(operand).is_some();
         match kind {
+            Kind::Tbaa => self.tbaa(node)?,
+            Kind::AliasScope | Kind::NoAlias => self.scope_list(node)?,
             Kind::Range => self.ranges(operands, self.module.types.scalar(ty), kind)?,
             Kind::NoAliasAddrSpace => self.ranges(operands, Type::I32, kind)?,
             Kind::NonNull | Kind::NoFree | Kind::Align | Kind::Dereferenceable | Kind::DereferenceableOrNull => {
@@ -275,13 +282,14 @@ impl Verifier<'_> {
         let is_identity = |node, first| first == node || self.string(first).is_some();
         let is_name = |rest: Operands| rest.len() <= 1 && rest.iter().all(|&name| self.string(name).is_some());
         self.in_role(list, role::SCOPE_LIST, || {
-            for &scope in self.operands(Some(list)) {
+            for &scope in self.operands(Some(list)).iter().filter(|scope| !scope.is_some_and(|scope| self.has_role(scope, role::SCOPE))) {
                 let domain = match *self.operands(scope) {
                     [first, domain, ref rest @ ..] if is_identity(scope, first) && is_name(rest) => domain,
                     _ => bail!("a scope must be itself or a string, then a domain, and perhaps a name"),
                 };
                 let fits = matches!(*self.operands(domain), [first, ref rest @ ..] if is_identity(domain, first) && is_name(rest));
                 ensure!(fits, "a domain must be itself or a string, and perhaps a name");
+                scope.into_iter().for_each(|scope| self.metadata_roles.add(scope.0, role::SCOPE));
             }
             Ok(())
         })
@@ -291,7 +299,11 @@ impl Verifier<'_> {
         let global = &self.module.globals[id];
         let mut seen = 0u64;
         for &attachment in &global.attachments {
-            let Some(kind) = self.attached_graph(attachment)? else { continue };
+            let Some(kind) =
+                self.attached_graph(self.attachment_kinds.get(&attachment.kind).copied(), attachment.node)?
+            else {
+                continue;
+            };
             let repeated = seen >> kind as u32 & 1 != 0;
             seen |= 1 << kind as u32;
             let single = matches!(kind, Kind::Prof | Kind::KcfiType) && global.as_function().is_some();
