@@ -193,6 +193,11 @@ impl Body {
         self.places[inst]
     }
 
+    /// Moves every place on by `bytes`, for a body whose input now follows others.
+    pub fn shift_places(&mut self, bytes: usize) {
+        self.places.iter_mut().for_each(|place| *place = place.shifted(bytes));
+    }
+
     /// Forgets where the instructions were read, for a body that moves to another module.
     pub fn clear_places(&mut self) {
         self.places.fill(Place::NOWHERE);

@@ -17,6 +17,13 @@ impl Place {
         u32::try_from(offset).map_or(Self::NOWHERE, Self)
     }
 
+    /// The same place once `bytes` of other input stand before it.
+    #[inline]
+    #[must_use]
+    pub fn shifted(self, bytes: usize) -> Self {
+        self.offset().map_or(self, |offset| Self::at(offset + bytes))
+    }
+
     pub fn offset(self) -> Option<usize> {
         (self != Self::NOWHERE).then_some(self.0 as usize)
     }
@@ -67,6 +74,13 @@ impl Error {
         if self.0.place == Place::NOWHERE {
             self.0.place = place;
         }
+        self
+    }
+
+    /// Moves the error's place as [`Place::shifted`] does.
+    #[must_use]
+    pub fn shifted(mut self, bytes: usize) -> Self {
+        self.0.place = self.0.place.shifted(bytes);
         self
     }
 

@@ -17,6 +17,7 @@
 mod compile;
 mod error;
 mod functions;
+mod link;
 mod module;
 mod program;
 mod source;
@@ -25,6 +26,7 @@ mod target;
 pub use compile::{Compiled, Compiler};
 pub use error::{Error, ErrorKind, Result};
 pub use functions::current_function;
+pub use link::Linked;
 pub use module::Module;
 pub use palisade_runtime::{exit_at_once, limit_memory, restore_default_signals};
 pub use program::Program;

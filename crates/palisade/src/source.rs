@@ -20,6 +20,8 @@ const EXCERPT_CHARS: usize = 200;
 pub struct Source {
     name: Arc<str>,
     pub(crate) bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    /// The inputs of a linked module, which has no bytes of its own. Its places count through them in order.
+    parts: Arc<[Source]>,
 }
 
 /// A place in a text file.
@@ -39,7 +41,30 @@ pub struct Location {
 impl Source {
     /// IR that is already in memory.
     pub fn new(name: &str, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
-        Self { name: name.into(), bytes: Arc::new(bytes) }
+        Self { name: name.into(), bytes: Arc::new(bytes), parts: Arc::default() }
+    }
+
+    /// The source of a module that was linked from these.
+    pub(crate) fn joined(parts: impl Iterator<Item = Self>) -> Self {
+        let parts: Arc<[Self]> = parts.collect();
+        let name = parts.iter().map(Self::name).collect::<Vec<_>>().join(" + ");
+        Self { parts, ..Self::new(&name, []) }
+    }
+
+    /// How many places there are: one for each byte, and one for the end.
+    pub(crate) fn place_count(&self) -> usize {
+        if self.parts.is_empty() { self.bytes().len() + 1 } else { self.parts.iter().map(Self::place_count).sum() }
+    }
+
+    /// The input that a place is in, and the offset there.
+    fn part_at(&self, mut offset: usize) -> (&Self, usize) {
+        for part in self.parts.iter() {
+            match offset.checked_sub(part.place_count()) {
+                Some(rest) => offset = rest,
+                None => return part.part_at(offset),
+            }
+        }
+        (self, offset)
     }
 
     /// Maps or reads a file. It must not be changed in place while the source, or a module read from it, lives.
@@ -80,9 +105,11 @@ impl Source {
 
     /// Turns a stage's error into one that names this source.
     pub(crate) fn blame(&self, error: &palisade_ir::Error) -> Error {
-        let offset = error.place().offset();
-        let location = offset.filter(|_| !self.is_bitcode()).map(|offset| locate(self.bytes(), offset));
-        Error::from_stage(error).in_file(self.name()).at(offset, location)
+        let Some((part, offset)) = error.place().offset().map(|offset| self.part_at(offset)) else {
+            return Error::from_stage(error).in_file(self.name());
+        };
+        let location = (!part.is_bitcode()).then(|| locate(part.bytes(), offset));
+        Error::from_stage(error).in_file(part.name()).at(Some(offset), location)
     }
 }
 

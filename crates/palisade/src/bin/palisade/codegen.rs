@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use palisade::{Compiled, Compiler, Module, Result, Source};
+use palisade::{Compiled, Compiler, Result, Source};
 
 use crate::report;
 use crate::threads::Threads;
@@ -75,11 +75,10 @@ impl Codegen {
 
     pub fn build(&self, compiler: Compiler, sources: &[Source], product: Product) -> Result<Vec<u8>> {
         let compiler = compiler.print_after((product == Product::Mir).then_some("last"));
-        let [source] = sources else { return Err(crate::unsupported("compiling several inputs at once")) };
         self.threads.run(sources, || {
             let start = Instant::now();
             // Freeing a module piece by piece would take a few percent of the whole compilation.
-            let module = Box::leak(Box::new(Module::read(source)?));
+            let module = Box::leak(Box::new(crate::link::read_as_one(sources)?));
             let read_time = start.elapsed();
             let compiled = Box::leak(Box::new(compiler.compile(module)?));
             if product != Product::Mir {

@@ -11,7 +11,7 @@ use crate::streams::{self, STANDARD_STREAM};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  palisade compile program.ll -o program.o && cc program.o -o program")]
 pub struct Arguments {
-    /// A module, as text or bitcode
+    /// Modules, as text or bitcode; several are linked first
     #[arg(required = true, value_name = "IN")]
     inputs: Vec<PathBuf>,
     /// Where to write [default: the input's name with .o, in this folder; for text, standard output]

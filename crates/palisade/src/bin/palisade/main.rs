@@ -2,6 +2,7 @@
 
 mod codegen;
 mod compile;
+mod link;
 mod opt;
 mod report;
 mod run;
@@ -26,7 +27,7 @@ Exit status:
   3  a construct that is not supported, or a stated limit";
 
 /// Commands whose names are reserved.
-const UNSUPPORTED_COMMANDS: &[&str] = &["cc", "c++", "cargo", "link", "interpret", "refine", "validate", "audit"];
+const UNSUPPORTED_COMMANDS: &[&str] = &["cc", "c++", "cargo", "interpret", "refine", "validate", "audit"];
 
 /// A fast optimising compiler for LLVM IR.
 ///
@@ -44,6 +45,7 @@ enum Command {
     Run(run::Arguments),
     Verify(verify::Arguments),
     Opt(opt::Arguments),
+    Link(link::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => compile::run(&arguments).map(|()| 0),
         Command::Run(arguments) => run::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
+        Command::Link(arguments) => link::run(&arguments).map(|()| 0),
         Command::Opt(arguments) => opt::run(&arguments).map(|()| 0),
     });
     ExitCode::from(outcome.unwrap_or_else(|error| {
