@@ -11,6 +11,7 @@ use palisade_ir::{Error, Result, Table};
 use crate::lir::{BlockId, ENTRY, SlotId};
 use crate::lower::{FRAME_LIMIT_BYTES, PAGE_BYTES};
 use crate::mir::{Function, Inst, Op};
+use crate::variables::Subject;
 use crate::{Kind, RegSet, Target};
 
 #[derive(Default)]
@@ -28,6 +29,9 @@ pub struct Frame {
     pub depth_bytes: u32,
     pub stack_pointer_depth_bytes: u32,
 }
+
+/// The offset of a slot that nothing uses.
+pub const UNPLACED: u32 = u32::MAX;
 
 /// With more ways into the part that has a frame, the copies of the prologue cost too much space.
 const PROLOGUE_LIMIT: usize = 3;
@@ -97,9 +101,10 @@ pub fn lay_out_slots<T: Target>(function: &Function<T>) -> Frame {
     let mut is_unplaced = Table::<SlotId, bool>::filled(slots.len(), false);
     let insts = function.order.iter().flat_map(|&block| &function.blocks[block].insts);
     insts.filter_map(slot_of::<T>).for_each(|slot| is_unplaced[slot] = true);
+    function.tables.subjects.iter().flat_map(Subject::home_slots).for_each(|slot| is_unplaced[slot] = true);
     (is_unplaced[SlotId::INCOMING], is_unplaced[SlotId::OUTGOING]) = (false, false);
     let mut frame = Frame {
-        offsets: Table::filled(slots.len(), 0),
+        offsets: Table::filled(slots.len(), UNPLACED),
         slot_bytes: slots[SlotId::OUTGOING].size_bytes.into(),
         slot_align: 1,
         ..Frame::default()
@@ -144,7 +149,7 @@ fn shrink_wrap<T: Target>(function: &mut Function<T>, needing: &[BlockId]) -> Op
     let (mut crossings, mut frameless_runs) = (Vec::new(), 0.0);
     for &id in &function.order {
         let block = &function.blocks[id];
-        is_copyable[id] = block.edges.is_empty() && block.insts.len() <= EXIT_COPY_LIMIT;
+        is_copyable[id] = block.edges.is_empty() && block.code_len() <= EXIT_COPY_LIMIT;
         for (index, edge) in block.edges.iter().enumerate() {
             is_entered_with_frame[edge.target] |= block.has_frame;
             crossings.extend((!block.has_frame && function.blocks[edge.target].has_frame).then_some((

@@ -17,6 +17,7 @@ mod regalloc;
 pub mod select;
 mod target;
 mod thread;
+pub mod variables;
 
 pub use isa::Isa;
 pub use lower::PAGE_BYTES;

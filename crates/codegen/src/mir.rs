@@ -68,6 +68,13 @@ pub struct Block<X> {
     pub has_frame: bool,
 }
 
+impl<X> Block<X> {
+    /// The number of instructions that have code; any large number for a long block, without counting them.
+    pub fn code_len(&self) -> usize {
+        if self.insts.len() > 256 { usize::MAX } else { self.insts.iter().filter(|inst| inst.op.has_code()).count() }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Inst<X> {
     pub op: Op<X>,
@@ -107,12 +114,14 @@ pub enum Op<X> {
     Branch(u8),
     /// Tells the unwinder what the instruction before it did to the frame. No code.
     Unwind(UnwindStep),
+    /// An entry of [`Tables::notes`] takes effect. No code.
+    Note(u32),
     Target(X),
 }
 
 impl<X> Op<X> {
     pub fn has_code(&self) -> bool {
-        !matches!(self, Self::Receive | Self::Available | Self::Unwind(_))
+        !matches!(self, Self::Receive | Self::Available | Self::Unwind(_) | Self::Note(_))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::flow::{EdgeId, Flow};
 use crate::lir::{self, BlockId, End, Op, Ty, Val};
 use crate::mir::{self, Operand, Origin, VirtualReg};
 use crate::opt::Unit;
-use crate::{RegSet, Target};
+use crate::{RegSet, Target, variables};
 
 /// What selection knows about one value.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +46,8 @@ pub struct Selector<'a, T: Target> {
     location: Option<LocationId>,
     /// The block's instructions so far, last first.
     insts: Vec<mir::Inst<T::Op>>,
+    /// If there are debug notes: each selected node of the block, last first, with the number of instructions after it.
+    selected: Vec<(Val, usize)>,
 }
 
 /// `input_blocks` is the number of blocks in the IR.
@@ -73,11 +75,31 @@ pub(crate) fn run<T: Target>(
     let notes = &mut scratch.notes;
     notes.reset(lir.nodes.len(), Notes::default());
     let (block, insts) = (lir::ENTRY, Vec::new());
-    let mut cx =
-        Selector { lir, mir, target, flow, uses, homes, notes, block, position: 0, epoch: 0, location: None, insts };
+    let mut cx = Selector {
+        lir,
+        mir,
+        target,
+        flow,
+        uses,
+        homes,
+        notes,
+        block,
+        position: 0,
+        epoch: 0,
+        location: None,
+        insts,
+        selected: Vec::new(),
+    };
     cx.take_notes();
     cx.find_clear_params();
+    cx.mir.tables.notes.sort_by_key(|note| note.block);
     flow.order().iter().rev().for_each(|&block| cx.select_block(block));
+    cx.resolve_debug_notes();
+}
+
+/// A `Pass` has no code of its own, so a call can still absorb the load of its callee.
+fn changes_memory(op: Op) -> bool {
+    op.has_effect() && !matches!(op, Op::Pass(_))
 }
 
 impl<T: Target> Selector<'_, T> {
@@ -91,7 +113,7 @@ impl<T: Target> Selector<'_, T> {
             }
             for &value in block.nodes.iter().rev() {
                 let node = &lir.nodes[value];
-                epoch -= u32::from(node.op.has_effect());
+                epoch -= u32::from(changes_memory(node.op));
                 self.notes[value].epoch = epoch;
                 let addresses = match node.op {
                     Op::Load(..) | Op::Store(..) => true,
@@ -145,7 +167,7 @@ impl<T: Target> Selector<'_, T> {
         self.insts = std::mem::take(&mut self.mir.blocks[id].insts);
         (self.block, self.position, self.location) = (id, block.nodes.len(), block.end_location);
         self.epoch =
-            block.nodes.last().map_or(0, |&last| self.notes[last].epoch + u32::from(self.lir.op(last).has_effect()));
+            block.nodes.last().map_or(0, |&last| self.notes[last].epoch + u32::from(changes_memory(self.lir.op(last))));
         for (index, edge) in (0..).zip(&block.edges) {
             let weight = self.flow.probability(EdgeId { from: id, index });
             let args = edge.args.iter().map(|&arg| self.reg(arg)).collect();
@@ -174,10 +196,36 @@ impl<T: Target> Selector<'_, T> {
                 _ => self.target.select(self, value),
             }
             self.insts[start..].reverse();
+            self.selected.extend((!self.mir.tables.notes.is_empty()).then_some((value, start)));
         }
         self.insts.reverse();
+        self.anchor_debug_notes();
         self.mir.blocks[id].insts = std::mem::take(&mut self.insts);
         self.mir.blocks[id].params.clone_from(&block.params);
+    }
+
+    /// Puts each of the block's debug notes after the last instruction that was selected for a node before it.
+    fn anchor_debug_notes(&mut self) {
+        let (len, mut nodes) = (self.insts.len(), self.selected.drain(..).peekable());
+        let own = self.mir.tables.notes_of(self.block);
+        for note in self.mir.tables.notes[own].iter_mut().rev() {
+            while nodes.next_if(|(value, _)| value.0 >= note.after).is_some() {}
+            note.after = nodes.peek().map_or(0, |&(_, following)| len - following.max(1)) as u32;
+        }
+    }
+
+    /// Points each debug note at the virtual register that has all of its value's bits, if one has.
+    fn resolve_debug_notes(&mut self) {
+        for note in self.mir.tables.notes.iter_mut().filter(|note| note.value != Val::NONE) {
+            let value = self.lir.as_unary(note.value, Op::Trunc).unwrap_or(note.value);
+            note.operand = match self.lir.nodes[value] {
+                lir::Node { op: Op::Const, imm, .. } => Some(variables::Operand::Constant(imm)),
+                lir::Node { op: Op::Slot(slot), imm, .. } => Some(variables::Operand::SlotAddress(slot, imm as i32)),
+                _ => None,
+            };
+            note.value =
+                if note.operand.is_none() && self.notes[value].wanted_bits >= note.bits { value } else { Val::NONE };
+        }
     }
 
     fn constant_op(&mut self, leaf: Val) -> u32 {

@@ -54,6 +54,8 @@ pub trait Target: Isa + Sized {
 
     fn encode(&self, function: &Function<Self>, body: &Body) -> Result<Fragment>;
 
+    fn dwarf_number(reg: Reg) -> u8;
+
     fn reg_name(reg: Reg) -> &'static str;
 
     fn condition_name(condition: u8) -> &'static str;

@@ -10,7 +10,8 @@ use crate::{Kind, Target};
 /// An interpreter's dispatch is copied into each handler, so that each copy is predicted on its own.
 const DISPATCH_COPY_LIMIT: usize = 16;
 
-/// Leaves SSA for good, and points every edge past the blocks that only jump.
+/// Leaves SSA for good, and points every edge past the blocks that only jump. Of the short blocks that do the same
+/// on their way to one target, as those on split edges often do, it keeps one.
 pub fn skip_empty_blocks<T: Target>(function: &mut Function<T>) {
     let mut onward = Table::<BlockId, BlockId>::from_iter(function.blocks.ids());
     for &id in function.order.iter().rev() {
@@ -24,6 +25,12 @@ pub fn skip_empty_blocks<T: Target>(function: &mut Function<T>) {
             onward[id] = final_target(&mut onward, block.edges[0].target);
         }
     }
+    if !function.tables.traits.is_for_debugging {
+        merge_twins(function, &mut onward);
+    }
+    if !function.tables.notes.is_empty() {
+        forget_skipped_notes(function, &mut onward);
+    }
     for &id in &function.order {
         let block = &mut function.blocks[id];
         block.edges.iter_mut().for_each(|edge| edge.target = final_target(&mut onward, edge.target));
@@ -36,6 +43,53 @@ pub fn skip_empty_blocks<T: Target>(function: &mut Function<T>) {
         }
     }
     drop_unreachable(function);
+}
+
+fn merge_twins<T: Target>(function: &mut Function<T>, onward: &mut Table<BlockId, BlockId>) {
+    const LEN_LIMIT: usize = 8;
+    /// How many different blocks each one is compared with.
+    const SEARCH_LIMIT: usize = 16;
+    let is_candidate = |id: BlockId| id != ENTRY && function.blocks[id].code_len() <= LEN_LIMIT;
+    let jumps =
+        function.order.iter().filter_map(|&id| Some((jump_target(function, id).filter(|_| is_candidate(id))?, id)));
+    let mut jumps: Vec<(BlockId, BlockId)> = jumps.filter(|&(_, id)| onward[id] == id).collect();
+    jumps.iter_mut().for_each(|jump| jump.0 = final_target(onward, jump.0));
+    jumps.sort_unstable();
+    let mut kept = Vec::new();
+    for same_target in jumps.chunk_by(|a, b| a.0 == b.0).filter(|jumps| jumps.len() > 1) {
+        kept.clear();
+        for &(_, id) in same_target {
+            let code = |id: BlockId| function.blocks[id].insts.iter().filter(|inst| inst.op.has_code());
+            let regs = |inst| function.operands(inst).iter().map(|operand| (operand.reg, operand.role));
+            let is_twin =
+                |&&other: &&BlockId| code(id).zip(code(other)).all(|(a, b)| a.op == b.op && regs(a).eq(regs(b)));
+            match kept.iter().rev().take(SEARCH_LIMIT).find(is_twin) {
+                Some(&twin) => {
+                    onward[id] = twin;
+                    function.blocks[twin].frequency += function.blocks[id].frequency;
+                }
+                None => kept.push(id),
+            }
+        }
+    }
+}
+
+/// A variable that a skipped block assigns is nowhere where that block led, since other paths lead there too.
+fn forget_skipped_notes<T: Target>(function: &mut Function<T>, onward: &mut Table<BlockId, BlockId>) {
+    let mut moved = Vec::new();
+    for &id in &function.order {
+        let target = final_target(onward, id);
+        for inst in function.blocks[id].insts.iter().filter(|_| target != id) {
+            if let Op::Note(index) = inst.op {
+                function.tables.notes[index as usize].operand = None;
+                moved.push((target, *inst));
+            }
+        }
+    }
+    moved.sort_by_key(|&(target, _)| target);
+    for notes in moved.chunk_by(|a, b| a.0 == b.0) {
+        function.blocks[notes[0].0].insts.splice(0..0, notes.iter().map(|&(_, inst)| inst));
+    }
 }
 
 fn final_target(onward: &mut Table<BlockId, BlockId>, mut block: BlockId) -> BlockId {
@@ -54,7 +108,7 @@ pub fn copy_dispatch<T: Target>(function: &mut Function<T>) {
     }
     let dispatches = |block: &Block<T::Op>| {
         block.insts.last().is_some_and(|last| kind_of::<T>(last) == Kind::IndirectJump)
-            && code_len(block) <= DISPATCH_COPY_LIMIT
+            && block.code_len() <= DISPATCH_COPY_LIMIT
     };
     let mut budget = EDGE_BUDGET;
     // The fetch before the jump is often a block of its own, which takes a second round.
@@ -90,15 +144,11 @@ pub fn copy_short_tails<T: Target>(function: &mut Function<T>) {
             Some((Op::Branch(_), _)) if frequency > 2.0 && !function.tables.traits.prefers_size => 4,
             _ => 0,
         };
-        if !tail.insts.is_empty() && code_len(tail) <= limit {
+        if !tail.insts.is_empty() && tail.code_len() <= limit {
             absorb(function, id, target);
         }
     }
     drop_unreachable(function);
-}
-
-fn code_len<X>(block: &Block<X>) -> usize {
-    block.insts.iter().take(64).filter(|inst| inst.op.has_code()).count()
 }
 
 fn jump_target<T: Target>(function: &Function<T>, id: BlockId) -> Option<BlockId> {

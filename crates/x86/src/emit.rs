@@ -6,7 +6,7 @@ use palisade_codegen::fragment::{
 use palisade_codegen::frame::kind_of;
 use palisade_codegen::lir::{BlockId, CallInfo, SlotId, Ty};
 use palisade_codegen::mir::{self, Role};
-use palisade_codegen::{Kind, PAGE_BYTES};
+use palisade_codegen::{Kind, PAGE_BYTES, variables};
 use palisade_ir::{Align, Body, Error, LocationId, Result, Table};
 use rustc_hash::FxHashMap;
 
@@ -36,6 +36,8 @@ struct Emitter<'a> {
     table_owners: Vec<Option<BlockId>>,
     indirect_owner: Option<BlockId>,
     prologue_end: Mark,
+    /// If there are debug notes: the start of each instruction, and the end of each block.
+    boundaries: Vec<Mark>,
 }
 
 pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragment> {
@@ -53,6 +55,7 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
         table_owners: vec![None; function.tables.jump_tables.len()],
         indirect_owner: None,
         prologue_end: Mark::default(),
+        boundaries: Vec::new(),
     };
     let aligned = loop_heads(function);
     for (position, &block) in function.order.iter().enumerate() {
@@ -84,12 +87,14 @@ impl Emitter<'_> {
         let block = &self.function.blocks[id];
         self.code.labels[id] = self.code.mark();
         self.describe_frame(block.has_frame);
+        let has_notes = !self.function.tables.notes.is_empty();
         for inst in &block.insts {
+            self.boundaries.extend(has_notes.then(|| self.code.mark()));
             if inst.location != self.locations.last().and_then(|last| last.1) && inst.op.has_code() {
                 self.locations.push((self.code.mark(), inst.location));
             }
             match inst.op {
-                mir::Op::Receive | mir::Op::Available => {}
+                mir::Op::Receive | mir::Op::Available | mir::Op::Note(_) => {}
                 mir::Op::Copy(ty) => {
                     self.inst(inst, &Op::sized(if ty.is_int() { Opcode::Mov } else { Opcode::Movaps }, Size::of(ty)))
                 }
@@ -108,6 +113,7 @@ impl Emitter<'_> {
                 mir::Op::Target(op) => self.target_inst(id, inst, &op),
             }
         }
+        self.boundaries.extend(has_notes.then(|| self.code.mark()));
         // Code that is never reached traps, unless what comes before it cannot return.
         let stops =
             |last: &Inst| kind_of::<X86_64>(last) != Kind::Plain || last.op == mir::Op::Target(Op::new(Opcode::Ud2));
@@ -323,7 +329,7 @@ impl Emitter<'_> {
                 .map(|&(mark, id)| (code.offset(mark), id.map(|id| body.locations[id])))
                 .collect(),
             prologue_end: code.offset(self.prologue_end),
-            variables: Vec::new(),
+            variables: variables::locate(function, self.boundaries.iter().map(|&mark| code.offset(mark))),
         }
     }
 }

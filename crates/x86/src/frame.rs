@@ -42,7 +42,11 @@ pub fn pushes(function: &Function) -> impl Iterator<Item = (Reg, i32)> + use<> {
 /// A base register, and the slot's offset from it.
 pub fn slot_address(function: &Function, slot: SlotId) -> (Reg, i32) {
     let frame = &function.frame;
-    let depth = if slot == SlotId::INCOMING { 0 } else { frame.depth_bytes as i32 - frame.offsets[slot] as i32 };
+    let depth = if matches!(slot, SlotId::INCOMING | SlotId::OUTGOING) {
+        0
+    } else {
+        frame.depth_bytes as i32 - frame.offsets[slot] as i32
+    };
     match function.tables.traits.moves_stack_pointer {
         _ if slot == SlotId::OUTGOING => (RSP, 0),
         true => (RBP, FRAME_POINTER_DEPTH as i32 - depth),

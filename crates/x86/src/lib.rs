@@ -108,6 +108,10 @@ impl Target for X86_64 {
         emit::run(function, body, self.features)
     }
 
+    fn dwarf_number(reg: Reg) -> u8 {
+        regs::dwarf_number(reg)
+    }
+
     fn reg_name(reg: Reg) -> &'static str {
         regs::NAMES[reg.index()]
     }

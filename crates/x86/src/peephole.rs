@@ -54,7 +54,15 @@ pub fn run(function: &mut Function) {
             }
         }
         insts.retain(|inst| inst.op != mir::Op::Available);
+        insts.iter_mut().for_each(use_step);
         function.blocks[block].insts = insts;
+    }
+}
+
+/// `inc` and `dec` are a byte shorter. They leave the carry flag alone, which nothing reads after an `add`.
+fn use_step(inst: &mut Inst) {
+    if let mir::Op::Target(op @ Op { opcode: Opcode::AddImm, imm: 1 | -1, .. }) = &mut inst.op {
+        (op.opcode, op.imm) = (if op.imm == 1 { Opcode::Inc } else { Opcode::Dec }, 0);
     }
 }
 
@@ -95,7 +103,9 @@ fn earlier_setter(function: &Function, insts: &[Inst], demand: Demand) -> Option
     let mir::Op::Target(tested) = test.op else { return None };
     let regs = |inst| function.operands(inst).iter().map(|operand| operand.reg);
     let read: RegSet = regs(test).collect();
-    for (position, inst) in before.iter().enumerate().rev().take(LOOK_BACK) {
+    for (position, inst) in
+        before.iter().enumerate().rev().filter(|(_, inst)| !matches!(inst.op, mir::Op::Note(_))).take(LOOK_BACK)
+    {
         let changes_operand = !(function.written_regs(inst) & read).is_empty();
         let op = match inst.op {
             mir::Op::Target(op) if op.opcode.row().traits.contains(Traits::WRITES_FLAGS) => op,

@@ -34,7 +34,10 @@ pub const NAMES: [&str; Reg::COUNT] = [
     "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
 ];
 
-/// The number of an integer register in unwind tables (psABI, "DWARF Register Number Mapping").
+/// The number of a register in unwind tables and debug information (psABI, "DWARF Register Number Mapping").
 pub fn dwarf_number(reg: Reg) -> u8 {
-    [0, 2, 1, 3, 7, 6, 4, 5].get(reg.index()).copied().unwrap_or(reg.number())
+    match reg.class() {
+        RegClass::Int => [0, 2, 1, 3, 7, 6, 4, 5].get(reg.index()).copied().unwrap_or(reg.number()),
+        RegClass::Float => 17 + reg.number(),
+    }
 }

@@ -177,6 +177,8 @@ rows! {
     TestImm = "test", Rm, 0xf7 / 0, Sized, Full, SIZED | WRITES_FLAGS | HAS_BYTE_FORM;
     Bt = "bt", RmReg, 0x0fa3, Register, None, SIZED | WRITES_FLAGS;
     BtImm = "bt", Rm, 0x0fba / 4, Register, Byte, SIZED | WRITES_FLAGS;
+    Inc = "inc", TiedRm, 0xff / 0, Register, None, SIZED | WRITES_FLAGS | HAS_BYTE_FORM;
+    Dec = "dec", TiedRm, 0xff / 1, Register, None, SIZED | WRITES_FLAGS | HAS_BYTE_FORM;
     Not = "not", TiedRm, 0xf7 / 2, Register, None, SIZED;
     Neg = "neg", TiedRm, 0xf7 / 3, Register, None, SIZED | WRITES_FLAGS;
     Imul = "imul", TiedRegRm, 0x0faf, Sized, None, SIZED | WRITES_FLAGS | COMMUTES;

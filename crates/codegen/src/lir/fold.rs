@@ -49,6 +49,11 @@ impl Builder {
             (Sub, _) => Some(self.binary_imm(Add, x, constant.wrapping_neg())),
             (Mul, -1) => Some(self.negate(x)),
             (Mul, _) if unsigned.is_power_of_two() => Some(self.binary_imm(Shl, x, unsigned.ilog2().into())),
+            // The first step is one addition of a shifted value, and the second often becomes an address's scale.
+            (Mul, _) if unsigned.is_multiple_of(2) && matches!(unsigned >> unsigned.trailing_zeros(), 3 | 5 | 9) => {
+                let odd = self.binary_imm(Mul, x, (unsigned >> unsigned.trailing_zeros()) as i64);
+                Some(self.binary_imm(Shl, odd, unsigned.trailing_zeros().into()))
+            }
             (And, _) => self.fold_mask(x, unsigned),
             (Xor, _) => self.fold_flip(x, constant),
             (Shl | LShr | AShr, _) => self.fold_shift(op, x, unsigned),

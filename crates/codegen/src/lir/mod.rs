@@ -22,6 +22,7 @@ pub use ty::*;
 
 use crate::RegSet;
 use crate::fragment::{Clause, Symbol};
+use crate::variables::{Note, Subject};
 
 pub const ENTRY: BlockId = BlockId(0);
 
@@ -48,6 +49,9 @@ pub struct Tables {
     /// With several `indirectbr`s, each is a switch, and the address of the n-th of these is the function's plus n.
     pub numbered_targets: Vec<BlockId>,
     pub handlers: Vec<Handler>,
+    pub subjects: Vec<Subject>,
+    /// In the order of lowering; from selection on, by block.
+    pub notes: Vec<Note>,
     pub traits: Traits,
 }
 
@@ -61,6 +65,8 @@ pub struct Traits {
     pub no_red_zone: bool,
     pub probes_stack: bool,
     pub prefers_size: bool,
+    /// It is unoptimised and has debug information, so its code should follow its source line by line.
+    pub is_for_debugging: bool,
     /// The slot that must lie between all others and the return address.
     pub guard: Option<SlotId>,
     /// The registers that the caller expects to find unchanged.
@@ -163,6 +169,13 @@ impl Edge {
     #[must_use]
     pub fn with_weight(self, weight: f32) -> Self {
         Self { weight, ..self }
+    }
+}
+
+impl Tables {
+    /// The positions of a block's debug notes, once they are sorted.
+    pub fn notes_of(&self, block: BlockId) -> std::ops::Range<usize> {
+        self.notes.partition_point(|note| note.block < block)..self.notes.partition_point(|note| note.block <= block)
     }
 }
 

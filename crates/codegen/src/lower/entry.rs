@@ -74,15 +74,13 @@ impl Lowerer<'_> {
         let signature = module.types.as_function(global.value_type).expect("a function type");
         let (lists, attributes) =
             (&module.attributes[function.attributes], module.attributes.of_function(function.attributes));
-        if !function.gc.is_empty() || function.prologue.is_some() {
-            return Err(Error::unsupported(format!(
-                "`{}` is not supported",
-                if function.gc.is_empty() { "prologue" } else { "gc" }
-            )));
+        if !function.gc.is_empty() {
+            return Err(Error::unsupported("`gc` is not supported"));
         }
         self.read_attributes(attributes)?;
         self.b.tables.traits.preserved = self.isa.preserved_regs(function.convention)?;
         self.frame.result_passing = self.passing(&module.attributes[lists.result])?;
+        self.b.tables.traits.is_for_debugging = !body.locations.is_empty() && !self.is_optimized();
         self.survey_body();
 
         self.part_count(signature.result)?;

@@ -14,6 +14,7 @@ mod call;
 mod constant;
 mod control;
 mod convert;
+mod debug;
 mod entry;
 mod exception;
 mod float;
@@ -108,6 +109,7 @@ struct Lowerer<'a> {
     scratch: &'a mut Scratch,
     frame: entry::Frame,
     exceptions: exception::Exceptions,
+    debug: debug::Debug,
     /// The first thing that could not be lowered. Lowering goes on to the end of the instruction, with zeros.
     refusal: Option<Error>,
 }
@@ -128,8 +130,9 @@ pub fn run(
     scratch.params.clear();
     scratch.parts.clear();
     scratch.phi_edges.clear();
-    let (frame, exceptions) = Default::default();
-    let mut lowerer = Lowerer { module, facts, function, body, isa, b, scratch, frame, exceptions, refusal: None };
+    let (frame, exceptions, debug) = Default::default();
+    let mut lowerer =
+        Lowerer { module, facts, function, body, isa, b, scratch, frame, exceptions, debug, refusal: None };
     lowerer.enter().map_err(|error| error.at(module.globals[function].place))?;
     for position in 0..lowerer.scratch.cfg.reverse_postorder().len() {
         let block = lowerer.scratch.cfg.reverse_postorder()[position];
@@ -172,7 +175,10 @@ impl Lowerer<'_> {
         let operands = self.body.operands(inst);
         self.part_count(ty)?;
         let result = match op {
-            ir::Op::Debug(_) => return Ok(false),
+            ir::Op::Debug(record) => {
+                self.debug_record(record, inst);
+                return Ok(false);
+            }
             ir::Op::Phi(_) => self.block_params(head_of(block), ty),
             ir::Op::Alloca { allocated, align, .. } => self.alloca(block, allocated, align, operands[0])?,
             ir::Op::Load(access) => self.load_inst(ty, operands[0], access)?,

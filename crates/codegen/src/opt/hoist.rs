@@ -11,7 +11,7 @@ use crate::lir::*;
 const LEVEL_LIMIT: usize = 4;
 
 pub fn run(unit: &mut Unit) {
-    if unit.flow.loops.is_empty() {
+    if unit.flow.loops.is_empty() || unit.b.tables.traits.is_for_debugging {
         return;
     }
     let mut pins = FxHashMap::default();

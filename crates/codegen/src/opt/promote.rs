@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Unit;
 use crate::flow::Flow;
 use crate::lir::*;
+use crate::variables::Subject;
 
 define_id! {
     struct VariableId = "variable"
@@ -53,6 +54,8 @@ fn survey(function: &Function, flow: &Flow) -> Variables {
         Variables { stays_in_memory: Table::filled(function.tables.slots.len(), false), ..Variables::default() };
     found.stays_in_memory[SlotId::INCOMING] = true;
     found.stays_in_memory[SlotId::OUTGOING] = true;
+    // A debugger can show, and change, a variable that stays in its slot.
+    function.tables.subjects.iter().flat_map(Subject::home_slots).for_each(|slot| found.stays_in_memory[slot] = true);
     for &id in flow.order() {
         let block = &function.blocks[id];
         for &value in &block.nodes {

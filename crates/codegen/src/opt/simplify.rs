@@ -38,6 +38,7 @@ pub fn run(unit: &mut Unit) {
         }
         b.blocks[block].end_uses_mut().for_each(|value| *value = resolve(replacements, *value));
     }
+    b.tables.notes.iter_mut().for_each(|note| note.value = resolve(replacements, note.value));
     if flow.order().iter().fold(false, |changed, &block| simplify_branch(b, block) | changed) {
         flow.compute_edges(b);
     }

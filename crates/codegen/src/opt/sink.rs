@@ -12,6 +12,9 @@ const UNUSED: BlockId = BlockId(u32::MAX);
 const SEARCH_LIMIT: usize = 8;
 
 pub fn run(unit: &mut Unit) {
+    if unit.b.tables.traits.is_for_debugging {
+        return;
+    }
     let Unit { b, flow, uses, homes, .. } = unit;
     // For each value, a block that dominates all uses seen so far. Uses are seen before their definitions.
     let mut needed_in = Table::<Val, BlockId>::filled(b.nodes.len(), UNUSED);

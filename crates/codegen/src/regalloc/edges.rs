@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::moves::{Location, Move};
 use super::{Allocator, State};
-use crate::Target;
 use crate::flow::EdgeId;
 use crate::lir::{BlockId, Val};
-use crate::mir::Op;
+use crate::mir::{Inst, Op};
+use crate::{RegSet, Target};
 
 impl<T: Target> Allocator<'_, T> {
     pub(super) fn resolve_edges_into(&mut self, block: BlockId) {
@@ -23,6 +23,9 @@ impl<T: Target> Allocator<'_, T> {
             if self.s.out.is_empty() {
                 continue;
             }
+            if self.hoist_above_branch(edge) {
+                continue;
+            }
             let source = &self.mir.blocks[edge.from];
             let only_jumps = source.edges.len() == 1 && source.insts.last().is_some_and(|last| last.op == Op::Jump);
             let holder = if only_jumps { edge.from } else { self.mir.split_edge(edge.from, edge.index as usize) };
@@ -30,6 +33,30 @@ impl<T: Target> Allocator<'_, T> {
             let jump = insts.pop();
             insts.extend(self.s.out.drain(..).chain(jump));
         }
+    }
+
+    /// Makes a few cheap moves before the branch, if the other way has no use for the registers that they write.
+    /// That spares the edge a block and a jump. They go before the comparison too, which likes to be next to its branch.
+    fn hoist_above_branch(&mut self, edge: EdgeId) -> bool {
+        let (mir, moves) = (&*self.mir, &self.s.out);
+        let insts = &mir.blocks[edge.from].insts;
+        let limit = if self.flow.probability(edge) > 0.3 { 2 } else { usize::from(self.flow.probability(edge) > 0.1) };
+        let mut code = insts.iter().enumerate().rev().filter(|(_, inst)| !matches!(inst.op, Op::Note(_)));
+        let (Some((_, branch)), Some((position, test))) = (code.next(), code.next()) else { return false };
+        let is_test = matches!(test.op, Op::Target(_)) && mir.written_regs(test).is_empty();
+        if !matches!(branch.op, Op::Branch(_)) || !is_test || moves.len() > limit {
+            return false;
+        }
+        let written = moves.iter().fold(RegSet::EMPTY, |regs, inst| regs | mir.written_regs(inst));
+        let in_use =
+            self.s.exits[edge.from].occupied | mir.operands(test).iter().map(|operand| operand.reg).collect::<RegSet>();
+        let is_cheap = |inst: &Inst<T::Op>| matches!(inst.op, Op::Copy(_) | Op::Target(_));
+        if !moves.iter().all(is_cheap) || !(written & in_use).is_empty() {
+            return false;
+        }
+        written.for_each(|reg| self.s.exits[edge.from].put(reg, Val::NONE, true));
+        self.mir.blocks[edge.from].insts.splice(position..position, self.s.out.drain(..));
+        true
     }
 
     fn emit_transition(&mut self, edge: EdgeId, block: BlockId, entry: &State) {
@@ -42,7 +69,7 @@ impl<T: Target> Allocator<'_, T> {
                 self.emit_tentative_spill(reg, value);
             }
         }
-        let mut filled = crate::RegSet::EMPTY;
+        let mut filled = RegSet::EMPTY;
         for position in 0..self.mir.blocks[block].params.len() {
             let param = self.mir.blocks[block].params[position];
             let arg = self.mir.blocks[edge.from].edges[edge.index as usize].args[position];

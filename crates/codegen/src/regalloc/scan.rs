@@ -5,7 +5,7 @@ use super::liveness::{DEAD, LATER};
 use super::moves::Location;
 use crate::lir::{BlockId, Val};
 use crate::mir::{Inst, Op, Operand, Role};
-use crate::{Reg, RegSet, Target};
+use crate::{Reg, RegSet, Target, variables};
 
 impl<T: Target> Allocator<'_, T> {
     pub(super) fn scan_block(&mut self, block: BlockId) {
@@ -14,7 +14,11 @@ impl<T: Target> Allocator<'_, T> {
         self.enter(block);
         self.s.live.look_past(self.mir, block);
         let mut insts = std::mem::take(&mut self.mir.blocks[block].insts);
-        for inst in insts.drain(..) {
+        let mut notes = self.mir.tables.notes_of(block).peekable();
+        for (index, inst) in (0..).zip(insts.drain(..)) {
+            while let Some(note) = notes.next_if(|&note| self.mir.tables.notes[note].after <= index) {
+                self.place_note(note);
+            }
             self.position += 1;
             self.location = inst.location;
             self.assign(inst);
@@ -22,6 +26,14 @@ impl<T: Target> Allocator<'_, T> {
         self.s.exits[block] = self.state;
         self.state.occupied.for_each(|reg| self.release(reg));
         self.mir.blocks[block].insts = std::mem::replace(&mut self.s.out, insts);
+    }
+
+    fn place_note(&mut self, index: usize) {
+        let note = &mut self.mir.tables.notes[index];
+        if let Some(reg) = self.s.records.get(note.value).and_then(|record| record.reg) {
+            note.operand = Some(variables::Operand::Reg(reg));
+        }
+        self.s.out.push(self.mir.inst(Op::Note(index as u32), &[]));
     }
 
     fn assign(&mut self, mut inst: Inst<T::Op>) {
