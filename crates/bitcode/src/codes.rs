@@ -19,9 +19,12 @@ pub mod block {
     pub const ATTACHMENTS: u32 = 16;
     pub const TYPES: u32 = 17;
     pub const USE_LISTS: u32 = 18;
+    pub const MODULE_PATHS: u32 = 19;
+    pub const SUMMARY: u32 = 20;
     pub const BUNDLE_TAGS: u32 = 21;
     pub const METADATA_KINDS: u32 = 22;
     pub const STRING_TABLE: u32 = 23;
+    pub const FULL_LTO_SUMMARY: u32 = 24;
     pub const SYNC_SCOPES: u32 = 26;
 }
 

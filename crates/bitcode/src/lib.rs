@@ -1,7 +1,7 @@
 //! The reader and the writer of LLVM bitcode. Internal to Palisade: use the `palisade` crate.
 //!
-//! `stream` is the container format, and knows nothing of IR. `codes`, `encoding` and `debug_layout` hold the facts
-//! that `read` and `write` share. docs/bitcode.md has the limits and Palisade's own records.
+//! `stream` is the container format, and knows nothing of IR. `codes`, `encoding`, `debug_layout` and `summary`
+//! hold the facts that `read` and `write` share. docs/bitcode.md has the limits and Palisade's own records.
 
 mod codes;
 #[cfg(test)]
@@ -10,6 +10,7 @@ mod debug_layout;
 mod encoding;
 mod read;
 mod stream;
+mod summary;
 mod write;
 
 pub use read::{is_bitcode, read};

@@ -27,9 +27,22 @@ fn text_becomes_the_bitcode_that_llvm_makes_of_it() {
 fn bitcode_of_each_release_of_clang_survives() {
     let source = case("old/program.cpp");
     for clang in ["clang-14", "clang-19", "clang-22"] {
-        for options in [["-O0", "-emit-llvm"], ["-O2", "-emit-llvm"], ["-O2", "-flto=thin"]] {
-            let arguments = [&options[..], &["-g", "-c", "-o-", source.to_str().unwrap()]].concat();
-            assert_survives(&tool(clang, &arguments, b""), Path::new(&format!("{clang} {options:?}")));
+        let compile = |level, form| tool(clang, &[level, form, "-g", "-c", "-o-", source.to_str().unwrap()], b"");
+        for level in ["-O0", "-O2"] {
+            assert_survives(&compile(level, "-emit-llvm"), Path::new(&format!("{clang} {level}")));
+        }
+        // Upgraded intrinsics have other hashes, which renumbers the entries of a summary.
+        let summaries = |bitcode: &[u8]| -> Vec<String> {
+            let lines = disassemble(bitcode).into_iter().filter(|line| line.contains("summaries: "));
+            let unnumbered = |piece: &str| piece.trim_start_matches(|c: char| c.is_ascii_digit()).to_owned();
+            lines.map(|line| line.split('^').map(unnumbered).collect()).collect()
+        };
+        for form in ["-flto=thin", "-flto=full"] {
+            let bitcode = compile("-O2", form);
+            let (module, expected) = (read(&bitcode), summaries(&bitcode));
+            assert!(!expected.is_empty());
+            assert_eq!(summaries(&write(&module)), expected, "{clang} {form}");
+            assert_eq!(summaries(&assemble(print(&module).as_bytes())), expected, "{clang} {form}");
         }
     }
 }
@@ -130,18 +143,19 @@ fn assert_same(actual: &[u8], expected: &[u8], case: &Path) {
 }
 
 /// What LLVM prints, with attribute groups spelt out. The declarations of intrinsics are left out, because LLVM
-/// moves those that it upgrades; and so are summaries, use-list orders and comments.
+/// moves those that it upgrades; and so are use-list orders, comments, and the hash of the file's own bytes.
 fn disassemble(bitcode: &[u8]) -> Vec<String> {
     let text = String::from_utf8(tool("llvm-dis-22", &["-o=-"], bitcode)).unwrap();
     let groups: HashMap<_, _> =
         text.lines().filter_map(|line| line.strip_prefix("attributes ")?.split_once(" = ")).collect();
     let is_ignored = |line: &str| {
-        ["attributes ", "source_filename", ";", "^", "uselistorder"].iter().any(|start| line.trim().starts_with(start))
+        ["attributes ", "source_filename", ";", "uselistorder"].iter().any(|start| line.trim().starts_with(start))
             || (line.starts_with("declare ") && line.contains(" @llvm."))
             || line.is_empty()
     };
     let spell_out = |line: &str| {
-        let words = line.split("; preds").next().unwrap().split_whitespace();
+        let words = line.split("; preds").next().unwrap();
+        let words = if line.contains("module: (path: \"<stdin>\"") { "" } else { words }.split_whitespace();
         words.map(|word| *groups.get(word.trim_end_matches(',')).unwrap_or(&word)).collect::<Vec<_>>().join(" ")
     };
     text.lines().filter(|line| !is_ignored(line)).map(spell_out).collect()

@@ -30,7 +30,7 @@ pub struct Module {
     pub triple: Name,
     /// `module asm`, with a line feed after each line.
     pub assembly: Vec<u8>,
-    /// The `^0 = ...` entries of a text module, for ThinLTO. They are only ever printed back, so what changes the
+    /// The `^0 = ...` entries for ThinLTO, as lines of text. They are only ever written back, so what changes the
     /// module drops them.
     pub summary: Vec<Vec<u8>>,
     pub names: Names,

@@ -15,6 +15,7 @@ mod instruction;
 mod metadata;
 mod module;
 mod outline;
+mod summary;
 mod tables;
 mod types;
 

@@ -12,6 +12,7 @@ use super::fields::Fields;
 use super::globals::{Globals, Source};
 use super::metadata::MetadataReader;
 use super::outline::{Head, Outline};
+use super::summary::SummaryBlocks;
 use super::tables::{Budget, Tables};
 use super::{constants, types};
 use crate::codes::{block, module as code};
@@ -37,6 +38,7 @@ pub fn read(mut stream: Stream, span: Span, names: Range<usize>) -> Result<Modul
         data_layout: String::new(),
         postponed: Vec::new(),
         heads: Vec::new(),
+        summary: SummaryBlocks::default(),
         budget,
     };
     let mut entries = stream.open(span);
@@ -76,6 +78,7 @@ struct ModuleReader<'a> {
     data_layout: String,
     postponed: Vec<Span>,
     heads: Vec<Head>,
+    summary: SummaryBlocks,
     budget: Budget,
 }
 
@@ -120,7 +123,9 @@ impl ModuleReader<'_> {
             }
             block::CONSTANTS | block::METADATA => self.postponed.push(span),
             block::FUNCTION => self.heads.push(Head::read(stream, span, record)?),
-            // Summaries, use-list orders and the index of bodies say nothing about the meaning of the module.
+            block::MODULE_PATHS => self.summary.paths = Some(span),
+            block::SUMMARY | block::FULL_LTO_SUMMARY => self.summary.entries = Some(span),
+            // Use-list orders and the index of bodies say nothing about the meaning of the module.
             _ => {}
         }
         Ok(())
@@ -131,6 +136,9 @@ impl ModuleReader<'_> {
         self.module.set_data_layout(DataLayout::parse(&layout)?);
         self.tables.location_kind = self.module.names.find("dbg");
         self.place_bodies()?;
+        // At this point the values are just the globals.
+        self.module.summary =
+            self.summary.read(self.stream, self.names, &self.module, &self.tables).unwrap_or_default();
         self.read_constants()?;
         self.globals.resolve(&mut self.module, &self.tables)?;
         self.read_metadata()?;

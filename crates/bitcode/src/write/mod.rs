@@ -10,6 +10,8 @@ mod instruction;
 mod metadata;
 mod node;
 mod numbering;
+mod summary;
+mod summary_syntax;
 mod types;
 
 use std::borrow::Cow;
@@ -87,7 +89,7 @@ fn write_module(cx: &Context, sink: &mut Sink) -> Result<Vec<u8>> {
     sink.define_forms();
     types::write(cx, sink);
     attributes::write(cx, sink);
-    let names = globals::write(cx, sink);
+    let mut names = globals::write(cx, sink);
     constants::write(cx, numbering.constants.items(), &|item| numbering.constant(module, item), sink)?;
     sink.block(block::METADATA_KINDS, |sink| {
         for (id, &kind) in (0..).zip(numbering.metadata_kinds.items()) {
@@ -106,5 +108,6 @@ fn write_module(cx: &Context, sink: &mut Sink) -> Result<Vec<u8>> {
         body::write(cx, definition, &mut sink).map(|()| sink.finish())
     }))?;
     bodies.iter().for_each(|bytes| sink.append(bytes));
+    summary::write(module, &mut names, sink)?;
     Ok(names)
 }
