@@ -38,6 +38,15 @@ pub trait Isa {
     /// Steps `list` past an argument of these pieces, and returns the argument's address.
     fn va_arg(&self, b: &mut Builder, list: Val, pieces: &[Piece]) -> Val;
 
+    /// Whether vectors of twice the usual width are passed in one register.
+    fn passes_wide(&self) -> bool;
+
+    /// Whether they can be computed with too.
+    fn computes_wide(&self) -> bool;
+
+    /// Whether a native instruction has a wide form that does the same in each half.
+    fn works_in_halves(&self, opcode: u16) -> bool;
+
     /// Emits `primitive`, with a result of type `ty`, or declines. Nodes left behind by declining are dropped as dead.
     fn primitive(&self, b: &mut Builder, primitive: Primitive<'_>, ty: Ty, args: &[Val]) -> Option<Val>;
 

@@ -248,7 +248,7 @@ impl<T: Target> Selector<'_, T> {
         loop {
             let lir::Node { op, ty, args: [inner, ..], .. } = lir.nodes[value];
             value = match op {
-                Op::Trunc => inner,
+                Op::Trunc | Op::Half(0) => inner,
                 Op::ZExt if bits <= 32 || self.has_clear_upper_half(inner) => inner,
                 Op::Bitcast if ty.class() == lir.ty(inner).class() => inner,
                 Op::And

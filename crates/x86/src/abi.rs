@@ -66,6 +66,7 @@ fn stack_layout(kind: PieceKind) -> (u32, Align) {
     match kind {
         PieceKind::Memory { size_bytes, align } => (size_bytes.next_multiple_of(8), align.max(WORD)),
         PieceKind::Plain(Ty::Vector(_)) | PieceKind::Extended => (16, STACK_ALIGN),
+        PieceKind::Plain(Ty::Wide(_)) => (32, const { Align::from_bytes(32).unwrap() }),
         PieceKind::PairStart(_) => (8, STACK_ALIGN),
         PieceKind::Plain(_) | PieceKind::StaticChain => (8, WORD),
     }
@@ -127,8 +128,10 @@ pub fn va_arg(b: &mut Builder, list: Val, pieces: &[Piece]) -> Val {
     let on_stack = b.binary_imm(Op::And, raised, -(align.bytes() as i64));
     let past = b.offset(on_stack, i64::from(size_bytes) * pieces.len() as i64);
     let (field, step, end) = match pieces[0].kind {
-        PieceKind::Plain(ty) if !ty.is_int() => (FLOAT_OFFSET, 16, SAVED_FLOATS_END),
-        PieceKind::Plain(_) | PieceKind::PairStart(_) => (INT_OFFSET, 8 * pieces.len() as u32, SAVED_INTS_END),
+        PieceKind::Plain(Ty::F32 | Ty::F64 | Ty::Vector(_)) => (FLOAT_OFFSET, 16, SAVED_FLOATS_END),
+        PieceKind::Plain(Ty::I32 | Ty::I64) | PieceKind::PairStart(_) => {
+            (INT_OFFSET, 8 * pieces.len() as u32, SAVED_INTS_END)
+        }
         _ => {
             store_field(b, list, OVERFLOW_AREA, past);
             return on_stack;

@@ -19,18 +19,20 @@ use crate::{Function, Inst, X86_64, frame, regs};
 
 const LOOP_ALIGN: Align = Align::from_bytes(16).unwrap();
 
+/// The start and end of a call, and its handler with the block that it lands in.
+type UnwindingCall = (Mark, Mark, Option<(u32, BlockId)>);
+
 struct Emitter<'a> {
     function: &'a Function,
     may_use_vex: bool,
     code: Code,
     relocations: Vec<(Mark, Relocation)>,
     literals: Vec<fragment::Literal>,
-    literal_numbers: FxHashMap<(u128, u8), u32>,
+    literal_numbers: FxHashMap<&'a [u8], u32>,
     unwind: Vec<(Mark, UnwindStep)>,
     /// What the unwind table says so far: the rule for the frame address, and whether registers are saved.
     described: (UnwindStep, bool),
-    /// Calls that may unwind: start, end, and the handler with its block.
-    calls: Vec<(Mark, Mark, Option<(u32, BlockId)>)>,
+    calls: Vec<UnwindingCall>,
     locations: Vec<(Mark, Option<LocationId>)>,
     /// A block that ends in each jump table's jump, and one that ends in the indirect branch.
     table_owners: Vec<Option<BlockId>>,
@@ -274,10 +276,10 @@ impl Emitter<'_> {
             Base::ThreadGot(id) => (RelocationKind::TlsInitialExec, symbol(id)),
             Base::JumpTable(table) => (RelocationKind::Relative, Symbol::JumpTable(table)),
             Base::Literal(index, len) => {
-                let bytes = self.function.tables.literals[index as usize];
-                let number = *self.literal_numbers.entry((u128::from_le_bytes(bytes), len)).or_insert_with(|| {
+                let bytes = &self.function.tables.literals[index as usize..].as_flattened()[..len.into()];
+                let number = *self.literal_numbers.entry(bytes).or_insert_with(|| {
                     let align = Align::from_bytes(len.into()).expect("a register's size");
-                    self.literals.push(fragment::Literal { bytes: bytes[..len.into()].into(), align });
+                    self.literals.push(fragment::Literal { bytes: bytes.into(), align });
                     self.literals.len() as u32 - 1
                 });
                 (RelocationKind::Relative, Symbol::Literal(number))
@@ -299,7 +301,7 @@ impl Emitter<'_> {
             tables.indirect_targets.iter().enumerate().map(move |(edge, &block)| (block, edge_offset(owner, edge)))
         });
         bytes.resize(bytes.len().max(tables.numbered_targets.len() + 1), Opcode::Int3.row().opcode);
-        let call_site = |&(start, end, pad): &(Mark, Mark, Option<(u32, BlockId)>)| {
+        let call_site = |&(start, end, pad): &UnwindingCall| {
             let landing_pad = pad.map(|(handler, block)| {
                 let handler = &tables.handlers[handler as usize];
                 LandingPad {

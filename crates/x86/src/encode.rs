@@ -43,7 +43,7 @@ pub fn encode(code: &mut Vec<u8>, op: &Op, regs: &[u8], address: Option<&Address
         code.push(0x64);
     }
     if row.traits.contains(Traits::ONLY_VEX) || (may_use_vex && row.traits.contains(Traits::VECTOR)) {
-        vex_prefix(code, row, rex, third);
+        vex_prefix(code, row, rex, third, op.size == Size::Ymm);
     } else {
         // Without a REX prefix, the numbers 4 to 7 would mean `ah` to `bh`.
         let has_byte_rm = address.is_none() && (size == Size::Byte || row.traits.contains(Traits::BYTE_SOURCE));
@@ -96,8 +96,8 @@ fn legacy_prefixes(code: &mut Vec<u8>, row: &Row, size: Size, rex: Option<u8>) {
     }
 }
 
-fn vex_prefix(code: &mut Vec<u8>, row: &Row, rex: u8, third: u8) {
-    let tail = (!third & 15) << 3 | row.prefix;
+fn vex_prefix(code: &mut Vec<u8>, row: &Row, rex: u8, third: u8, is_long: bool) {
+    let tail = (!third & 15) << 3 | u8::from(is_long) << 2 | row.prefix;
     if rex & 0b1011 == 0 && row.map == 1 {
         code.extend([0xc5, (!rex & 4) << 5 | tail]);
     } else {

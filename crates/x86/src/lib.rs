@@ -12,6 +12,7 @@ mod regs;
 mod relax;
 mod rows;
 mod select;
+mod upper;
 
 use palisade_codegen::fragment::Fragment;
 use palisade_codegen::isa::{ArgumentSummary, Extended, Piece, Primitive};
@@ -102,6 +103,9 @@ impl Target for X86_64 {
 
     fn peephole(&self, function: &mut Function) {
         peephole::run(function);
+        if self.passes_wide() {
+            upper::run(function);
+        }
     }
 
     fn encode(&self, function: &Function, body: &Body) -> Result<Fragment> {
@@ -164,6 +168,18 @@ impl Isa for X86_64 {
 
     fn va_arg(&self, b: &mut Builder, list: Val, pieces: &[Piece]) -> Val {
         abi::va_arg(b, list, pieces)
+    }
+
+    fn passes_wide(&self) -> bool {
+        self.features.contains(Features::AVX)
+    }
+
+    fn computes_wide(&self) -> bool {
+        self.features.contains(Features::AVX2)
+    }
+
+    fn works_in_halves(&self, opcode: u16) -> bool {
+        Opcode::ALL[usize::from(opcode)].row().traits.contains(rows::Traits::IN_HALVES)
     }
 
     fn primitive(&self, b: &mut Builder, primitive: Primitive<'_>, ty: Ty, args: &[Val]) -> Option<Val> {

@@ -26,11 +26,17 @@ pub enum Size {
     Word = 2,
     Dword = 4,
     Qword = 8,
+    /// A vector instruction on `ymm` registers.
+    Ymm = 32,
 }
 
 impl Size {
     pub fn of(ty: Ty) -> Self {
-        if ty == Ty::I64 { Self::Qword } else { Self::Dword }
+        match ty {
+            Ty::I64 => Self::Qword,
+            Ty::Wide(_) => Self::Ymm,
+            _ => Self::Dword,
+        }
     }
 
     pub fn of_bytes(bytes: u8) -> Self {
@@ -43,7 +49,7 @@ impl Size {
     }
 
     pub fn bits(self) -> u8 {
-        8 * self as u8
+        (self as u8).saturating_mul(8)
     }
 }
 
@@ -71,7 +77,7 @@ pub enum Base {
     Got(SymbolId),
     /// The GOT entry that holds the variable's offset from the thread pointer.
     ThreadGot(SymbolId),
-    /// So many low bytes of one of the function's literals.
+    /// So many bytes of the function's literals, from the start of one of them.
     Literal(u32, u8),
     JumpTable(u32),
 }
@@ -104,7 +110,7 @@ impl Op {
             (true, _) => Self::sized(Opcode::Mov, Size::of_bytes(bytes)),
             (false, 4) => Self::new(Opcode::MovssFrom),
             (false, 8) => Self::new(Opcode::MovsdFrom),
-            (false, _) => Self::new(Opcode::Movups),
+            (false, _) => Self::sized(Opcode::Movups, if bytes == 32 { Size::Ymm } else { Size::Dword }),
         }
     }
 
@@ -114,7 +120,7 @@ impl Op {
             (true, _) => Self::sized(Opcode::MovTo, Size::of_bytes(bytes)),
             (false, 4) => Self::new(Opcode::MovssTo),
             (false, 8) => Self::new(Opcode::MovsdTo),
-            (false, _) => Self::new(Opcode::MovupsTo),
+            (false, _) => Self::sized(Opcode::MovupsTo, if bytes == 32 { Size::Ymm } else { Size::Dword }),
         }
     }
 
@@ -138,6 +144,7 @@ impl Op {
         match self.opcode.row().reads {
             Reads::Register => None,
             Reads::Sized => Some(self.size as u32),
+            Reads::Bytes(_) if self.size == Size::Ymm && self.opcode != Opcode::Vinsertf128 => Some(32),
             Reads::Bytes(bytes) => Some(bytes.into()),
         }
     }
@@ -151,8 +158,8 @@ impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let row = self.opcode.row();
         write!(f, "{}{}", row.name, if row.traits.contains(Traits::CONDITIONAL) { self.cond.name() } else { "" })?;
-        if row.traits.contains(Traits::SIZED) {
-            write!(f, ".{}", self.size.bits())?;
+        if row.traits.contains(Traits::SIZED) || self.size == Size::Ymm {
+            write!(f, ".{}", 8 * self.size as u32)?;
         }
         if let Some(Memory { base, scale_log2, displacement }) = self.memory {
             let base = if base == Base::Reg { "base".to_owned() } else { format!("{base:?}").to_lowercase() };

@@ -205,6 +205,10 @@ impl Builder {
     pub fn splat(&mut self, ty: Ty, bits: i64) -> Val {
         match ty.lane() {
             Some(lane) => self.vector(lane, std::array::from_fn(|index| bits.to_le_bytes()[index % lane.bytes()])),
+            None if let Ty::Wide(lane) = ty => {
+                let half = self.splat(Ty::Vector(lane), bits);
+                self.join([half; 2])
+            }
             None => self.int(ty, bits),
         }
     }
@@ -297,6 +301,25 @@ impl Builder {
 
     pub fn bitcast(&mut self, ty: Ty, value: Val) -> Val {
         if self.ty(value) == ty { value } else { self.unary(Op::Bitcast, ty, value) }
+    }
+
+    pub fn join(&mut self, halves: [Val; 2]) -> Val {
+        let ty = Ty::Wide(self.ty(halves[0]).lane().expect("a vector"));
+        if halves.iter().all(|&half| self.op(half) == Op::Undef) {
+            self.undef(ty)
+        } else {
+            self.emit(Node::new(Op::Join, ty, halves))
+        }
+    }
+
+    pub fn halves(&mut self, wide: Val) -> [Val; 2] {
+        let Ty::Wide(lane) = self.ty(wide) else { unreachable!("a wide register") };
+        [0, 1].map(|index| self.unary(Op::Half(index), Ty::Vector(lane), wide))
+    }
+
+    /// The wide value whose halves these are, in order.
+    pub fn split_from(&self, [low, high]: [Val; 2]) -> Option<Val> {
+        self.as_unary(low, Op::Half(0)).filter(|&wide| self.as_unary(high, Op::Half(1)) == Some(wide))
     }
 
     /// Extends the low `bits` of an integer over the rest of it.

@@ -15,6 +15,8 @@ impl Builder {
         match node.op {
             Op::Native(_) | Op::FloatCompare(_) | Op::Overflows(_) | Op::Pin => None,
             Op::Copy => Some(a),
+            Op::Join => self.split_from([a, b]),
+            Op::Half(index) => self.as_binary(a, Op::Join).map(|(low, high)| [low, high][usize::from(index)]),
             Op::Bitcast => self.fold_bitcast(node.ty, a),
             Op::Select => self.fold_select(a, b, c),
             Op::ZExt | Op::SExt | Op::Trunc => self.fold_resize(node.op, node.ty, a),
@@ -228,6 +230,7 @@ impl Builder {
     fn fold_bitcast(&mut self, ty: Ty, x: Val) -> Option<Val> {
         let Node { op, ty: from, args: [inner, ..], imm } = self.nodes[x];
         let bytes = match op {
+            _ if matches!(ty, Ty::Wide(_)) => return (op == Op::Bitcast).then(|| self.bitcast(ty, inner)),
             Op::Undef if ty.lane().is_some() => return Some(self.undef(ty)),
             Op::Const | Op::Undef => u128::from(imm as u64 & low_mask(from.bits())).to_le_bytes(),
             Op::Literal(index) => self.tables.literals[index as usize],

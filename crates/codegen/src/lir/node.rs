@@ -117,6 +117,11 @@ pub enum Op {
     /// `[value]`. Between a scalar and a vector, the scalar is the low lane and the other lanes hold anything.
     Bitcast,
 
+    /// `[low, high]`, two vectors, as one wide register.
+    Join,
+    /// `[wide]`. Half 0 is the low one.
+    Half(u8),
+
     // Truth values from `[lhs, rhs]`.
     Compare(IntPredicate),
     FloatCompare(FloatPredicate),

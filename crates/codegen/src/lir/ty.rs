@@ -13,6 +13,8 @@ pub enum Ty {
     F32,
     F64,
     Vector(Lane),
+    /// Two vectors side by side. It counts as having no lanes: only `Half` looks inside it.
+    Wide(Lane),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +40,7 @@ impl Ty {
             Self::I32 | Self::F32 => 4,
             Self::I64 | Self::F64 => 8,
             Self::Vector(_) => VECTOR_BYTES as u32,
+            Self::Wide(_) => 2 * VECTOR_BYTES as u32,
         }
     }
 
@@ -123,6 +126,7 @@ impl fmt::Debug for Ty {
             Self::Void => f.write_str("void"),
             Self::I32 | Self::I64 => write!(f, "i{}", self.bits()),
             Self::F32 | Self::F64 => write!(f, "f{}", self.bits()),
+            Self::Wide(lane) => write!(f, "{:?}x2", Self::Vector(*lane)),
             Self::Vector(lane) => write!(f, "{}x{}", format!("{lane:?}").to_lowercase(), lane.count()),
         }
     }

@@ -55,8 +55,15 @@ impl Lowerer<'_> {
             Shape::Aggregate => {
                 self.leaves(ty).into_iter().for_each(|(leaf, _)| self.add_pieces(leaf, passing, pieces))
             }
+            Shape::Vector { lanes, form: Form::Packed(lane) | Form::Mask(lane), .. } if self.is_passed_wide(ty) => {
+                (0..lanes.div_ceil(2 * lane.count())).for_each(|_| add(PieceKind::Plain(Ty::Wide(lane))));
+            }
             _ => self.part_types(ty).into_iter().map(PieceKind::Plain).for_each(add),
         }
+    }
+
+    fn is_passed_wide(&self, ty: Type) -> bool {
+        self.comes_in_pairs(ty) && self.isa.passes_wide()
     }
 
     /// Appends what a canonical value's pieces hold: a part each, but all its parts for an `x86_fp80`.
@@ -72,6 +79,9 @@ impl Lowerer<'_> {
             (Shape::Vector { form: Form::Lanes, .. }, _) => {
                 self.lanes(value).iter().for_each(|lane| self.add_outgoing(lane, Passing::default(), parts));
             }
+            (Shape::Vector { .. }, _) if self.is_passed_wide(value.ty) => {
+                parts.extend(value.parts.as_chunks().0.iter().map(|&pair| self.b.join(pair)));
+            }
             (Shape::Aggregate, _) => {
                 self.leaf_values(value).iter().for_each(|(leaf, _)| self.add_outgoing(leaf, Passing::default(), parts));
             }
@@ -85,7 +95,11 @@ impl Lowerer<'_> {
             Shape::Vector { element, lanes, form: Form::Lanes } => smallvec![element; lanes],
             Shape::Aggregate => self.leaves(ty).into_iter().map(|(leaf, _)| leaf).collect(),
             shape => {
-                let taken = parts.split_off(..self.known_part_count(ty)).expect("a part for each piece");
+                let is_wide = self.is_passed_wide(ty);
+                let taken =
+                    parts.split_off(..self.known_part_count(ty) >> u8::from(is_wide)).expect("a part for each piece");
+                let taken: Parts =
+                    if is_wide { taken.iter().flat_map(|&wide| self.b.halves(wide)).collect() } else { taken.into() };
                 // Of a truth value or a lane of a mask, only the lowest bit is promised.
                 return match shape {
                     Shape::Int(1) => Lowered::one(ty, self.b.extend_low(taken[0], 1, false)),
@@ -93,11 +107,11 @@ impl Lowerer<'_> {
                         Lowered::one(ty, self.b.bitcast(Ty::I32, taken[0]))
                     }
                     Shape::Vector { form: Form::Mask(lane), .. } => {
-                        let ints = Lowered { ty: self.like(ty, Type::int(lane.bits())), parts: taken.into() };
+                        let ints = Lowered { ty: self.like(ty, Type::int(lane.bits())), parts: taken };
                         let mask = self.cast(ir::CastOp::Trunc, ty, &ints);
                         self.canonical(mask)
                     }
-                    _ => Lowered { ty, parts: taken.into() },
+                    _ => Lowered { ty, parts: taken },
                 };
             }
         };

@@ -144,7 +144,7 @@ impl Lowerer<'_> {
         }
         let summary = self.isa.place_arguments(&mut pieces);
         let result_pieces = result_pieces.unwrap_or_default();
-        let clobbers = RegSet::ALL - self.isa.preserved_regs(convention)? | regs_of(&result_pieces);
+        let clobbers = (RegSet::ALL - self.isa.preserved_regs(convention)?) | regs_of(&result_pieces);
         let info = CallInfo { passed: 0, clobbers, is_tail: false, may_unwind: false, handler: None };
         Ok(Outgoing {
             callee,

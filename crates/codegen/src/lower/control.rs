@@ -137,6 +137,7 @@ impl Lowerer<'_> {
                     self.b.location = None;
                     let value = self.passed_value(incoming[source]);
                     let value = self.checked(value, phi)?;
+                    let parts = self.crossing_parts(value);
                     if self.b.block() != edge.from {
                         return Err(Error::unsupported(
                             "a phi of a constant that takes a loop to compute is not supported",
@@ -144,7 +145,7 @@ impl Lowerer<'_> {
                         .at(body.place(phi)));
                     }
                     let args = &mut self.b.blocks[edge.from].edges[edge.index as usize].args;
-                    value.parts.iter().for_each(|&part| args.push(part));
+                    parts.iter().for_each(|&part| args.push(part));
                 }
             }
         }

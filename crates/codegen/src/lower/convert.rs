@@ -93,7 +93,7 @@ impl Lowerer<'_> {
             let exact = match bits {
                 _ if kind == FloatKind::Half || bits <= 24 => Type::FLOAT,
                 ..=53 => Type::DOUBLE,
-                ..=113 => Type::float(FloatKind::Fp128),
+                54..=113 => Type::float(FloatKind::Fp128),
                 _ => return self.refuse(format_args!("a conversion from i{bits} to bfloat"), ty),
             };
             let exact = self.int_to_float(exact, value, signed);

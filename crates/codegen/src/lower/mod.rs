@@ -18,6 +18,7 @@ mod debug;
 mod entry;
 mod exception;
 mod float;
+mod fuse;
 mod integer;
 mod intrinsic;
 mod lanes;
@@ -110,6 +111,8 @@ struct Lowerer<'a> {
     frame: entry::Frame,
     exceptions: exception::Exceptions,
     debug: debug::Debug,
+    /// The target computes on double-width vectors.
+    fuses: bool,
     /// The first thing that could not be lowered. Lowering goes on to the end of the instruction, with zeros.
     refusal: Option<Error>,
 }
@@ -131,8 +134,20 @@ pub fn run(
     scratch.parts.clear();
     scratch.phi_edges.clear();
     let (frame, exceptions, debug) = Default::default();
-    let mut lowerer =
-        Lowerer { module, facts, function, body, isa, b, scratch, frame, exceptions, debug, refusal: None };
+    let mut lowerer = Lowerer {
+        module,
+        facts,
+        function,
+        body,
+        isa,
+        b,
+        scratch,
+        frame,
+        exceptions,
+        debug,
+        fuses: isa.computes_wide(),
+        refusal: None,
+    };
     lowerer.enter().map_err(|error| error.at(module.globals[function].place))?;
     for position in 0..lowerer.scratch.cfg.reverse_postorder().len() {
         let block = lowerer.scratch.cfg.reverse_postorder()[position];
@@ -174,7 +189,8 @@ impl Lowerer<'_> {
         let ir::Inst { op, ty, .. } = self.body.insts[inst];
         let operands = self.body.operands(inst);
         self.part_count(ty)?;
-        let result = match op {
+        let first_new = self.b.nodes.next_id();
+        let mut result = match op {
             ir::Op::Debug(record) => {
                 self.debug_record(record, inst);
                 return Ok(false);
@@ -200,6 +216,9 @@ impl Lowerer<'_> {
             _ if op.is_terminator() => return self.terminator(block, inst).map(|()| true),
             _ => self.expression(op, ty, operands)?,
         };
+        if self.fuses {
+            self.fuse_result(&mut result, first_new);
+        }
         self.define(inst, &result);
         Ok(false)
     }
@@ -276,7 +295,13 @@ impl Lowerer<'_> {
 
     /// Adds parameters for one value of type `ty` to a block.
     fn block_params(&mut self, block: BlockId, ty: Type) -> Lowered {
-        let parts: Parts = self.part_types(ty).into_iter().map(|part| self.b.add_param(block, part)).collect();
+        let types = self.part_types(ty);
+        if let Some(lane) = types.first().and_then(|part| part.lane()).filter(|_| self.fuses && self.comes_in_pairs(ty))
+        {
+            let params: Parts = (0..types.len() / 2).map(|_| self.b.add_param(block, Ty::Wide(lane))).collect();
+            return Lowered { ty, parts: params.into_iter().flat_map(|wide| self.b.halves(wide)).collect() };
+        }
+        let parts: Parts = types.into_iter().map(|part| self.b.add_param(block, part)).collect();
         if ty == Type::I1 {
             self.b.assume(parts[0], 1, 2);
         }

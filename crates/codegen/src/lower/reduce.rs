@@ -45,7 +45,7 @@ impl Lowerer<'_> {
         let may_reorder = start.is_none() || flags.contains(Flags::REASSOC);
         loop {
             let lanes = self.vector_shape(vector.ty).1;
-            if !may_reorder || lanes % 2 != 0 || self.packed_lane(&vector).is_none() {
+            if !may_reorder || !lanes.is_multiple_of(2) || self.packed_lane(&vector).is_none() {
                 break;
             }
             let [low, high] = [0, lanes / 2].map(|start| self.lane_range(&vector, &vector, start, lanes / 2));

@@ -13,6 +13,12 @@ impl Lowerer<'_> {
         (bytes % VECTOR_BYTES).count_ones().le(&1).then(|| (lane, spans(bytes as u32, Ty::Vector(lane))))
     }
 
+    /// The lane type of a vector that exactly fills double-width registers, if the target computes on them.
+    fn wide_lane(&self, ty: Type) -> Option<Lane> {
+        let (_, lanes, Form::Packed(lane)) = self.vector_shape(ty) else { return None };
+        (self.fuses && lanes.is_multiple_of(2 * lane.count())).then_some(lane)
+    }
+
     /// The size of a lane, if it is whole bytes.
     fn lane_bytes(&self, ty: Type) -> Option<u64> {
         self.module.bit_width(self.module.types.scalar(ty)).filter(|bits| bits % 8 == 0).map(|bits| bits / 8)
@@ -20,6 +26,16 @@ impl Lowerer<'_> {
 
     pub(super) fn load_vector(&mut self, ty: Type, address: Val, access: Access) -> Lowered {
         let (element, lanes, _) = self.vector_shape(ty);
+        if let Some(lane) = self.wide_lane(ty) {
+            let load = |(offset, bytes)| {
+                let wide = self.load_part(Ty::Wide(lane), bytes, address, offset, access);
+                self.b.halves(wide)
+            };
+            return Lowered {
+                ty,
+                parts: spans((lanes * lane.bytes()) as u32, Ty::Wide(lane)).flat_map(load).collect(),
+            };
+        }
         if let Some((lane, spans)) = self.register_spans(ty) {
             let load = |(offset, bytes)| {
                 let loaded =
@@ -46,7 +62,17 @@ impl Lowerer<'_> {
             || self.lane_bytes(value.ty) >= Some(4)
             || value.parts.iter().all(|&part| self.b.op(part) == Op::Const)
             || self.uniform_lane(value).is_some();
-        if let Some((lane, spans)) = self.register_spans(value.ty).filter(|_| is_worth_packing) {
+        if let Some(lane) = self.wide_lane(value.ty).filter(|_| is_worth_packing) {
+            let (registers, half_bytes) = (self.pack(value, lane), VECTOR_BYTES as u32);
+            for (offset, &pair) in (0..).step_by(2 * VECTOR_BYTES).zip(registers.as_chunks().0) {
+                match self.b.split_from(pair) {
+                    Some(wide) => self.store_part(wide, 2 * half_bytes, address, offset, access),
+                    None => (0..).zip(pair).for_each(|(index, half)| {
+                        self.store_part(half, half_bytes, address, offset + index * half_bytes, access)
+                    }),
+                }
+            }
+        } else if let Some((lane, spans)) = self.register_spans(value.ty).filter(|_| is_worth_packing) {
             for ((offset, bytes), register) in spans.zip(self.pack(value, lane)) {
                 let part = if bytes < 4 { self.b.bitcast(Ty::I32, register) } else { register };
                 self.store_part(part, bytes, address, offset, access);

@@ -18,7 +18,7 @@ impl<T: Target> Allocator<'_, T> {
     /// The registers that cost nothing more to use.
     #[inline]
     pub(super) fn cheap_regs(&self) -> RegSet {
-        self.usable - self.preserved | self.opened
+        (self.usable - self.preserved) | self.opened
     }
 
     /// The preserved registers that a value may take for the sake of the calls that it crosses.

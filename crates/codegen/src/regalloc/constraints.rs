@@ -59,7 +59,7 @@ impl<T: Target> Allocator<'_, T> {
             let safe = self.regs_for(value) - inputs - if next_use == DEAD { RegSet::EMPTY } else { overwritten };
             let refuge = match is_call && next_use != DEAD {
                 true => self.shelter(reg, cost, safe - read - arrivals),
-                false => Some(safe & self.cheap_regs() - self.state.occupied)
+                false => Some((safe & self.cheap_regs()) - self.state.occupied)
                     .filter(|free| !free.is_empty())
                     .map(|free| self.choose(value, free, RegSet::EMPTY)),
             };

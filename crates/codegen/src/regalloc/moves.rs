@@ -3,9 +3,9 @@
 use palisade_ir::Id;
 
 use super::{Allocator, new_slot};
-use crate::lir::{Lane, SlotId, Ty, VECTOR_BYTES, Val};
+use crate::lir::{Lane, SlotId, Ty, Val};
 use crate::mir::{Inst, Op, Operand, Origin, Role};
-use crate::{Reg, RegSet, Target};
+use crate::{Reg, RegClass, RegSet, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Location {
@@ -136,7 +136,11 @@ impl<T: Target> Allocator<'_, T> {
         }
         let regs = self.regs_for(value);
         let reg = (regs - self.preserved).preferring(free).first().expect("a register of the class");
-        let whole = if reg.class() == crate::RegClass::Int { T::WORD } else { Ty::Vector(Lane::I64) };
+        let whole = match reg.class() {
+            RegClass::Int => T::WORD,
+            RegClass::Float if self.target.passes_wide() => Ty::Wide(Lane::I64),
+            RegClass::Float => Ty::Vector(Lane::I64),
+        };
         let saved = (!free.contains(reg)).then(|| Location::Slot(self.spare_slot(1, scratch)));
         saved.into_iter().for_each(|saved| self.emit_typed_move(saved, Location::Reg(reg), whole));
         self.emit_move(Location::Reg(reg), from, value);
@@ -145,6 +149,6 @@ impl<T: Target> Allocator<'_, T> {
     }
 
     fn spare_slot(&mut self, index: usize, scratch: &mut Scratch) -> SlotId {
-        *scratch.spare_slots[index].get_or_insert_with(|| new_slot(self.mir, VECTOR_BYTES as u32))
+        *scratch.spare_slots[index].get_or_insert_with(|| new_slot(self.mir, Ty::Wide(Lane::I64).bytes()))
     }
 }

@@ -132,7 +132,7 @@ impl<T: Target> Allocator<'_, T> {
             _ => true,
         };
         let Op::Target(op) = &mut inst.op else { return false };
-        if is_needed_soon && !(self.regs_for(value) & self.cheap_regs() - self.state.occupied).is_empty() {
+        if is_needed_soon && !((self.regs_for(value) & self.cheap_regs()) - self.state.occupied).is_empty() {
             return false;
         }
         let folded = self.target.fold_slot(op, self.mir.vregs[value].ty, || super::slot_of(self.mir, self.s, value));

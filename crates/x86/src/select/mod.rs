@@ -59,6 +59,8 @@ impl<'s, 'a> Rules<'s, 'a> {
             SExt => self.sign_extend(value, a, 32),
             ZExt => self.unary(Op::new(Opcode::Mov), value, a),
             Bitcast => self.change_class(value, a),
+            Join => self.join(value, a, b),
+            Half(_) => self.high_half(value, a),
             Compare(_) | FloatCompare(_) | Overflows(_) => self.truth_value(value),
             Select => self.select(value, a, b, c),
             Load(_, bytes) => self.load(value, a, bytes),
@@ -131,6 +133,11 @@ impl<'s, 'a> Rules<'s, 'a> {
     /// `value` as the last source of `op`: a load or a literal if `op` can read it in place.
     fn source(&mut self, op: &Op, value: Val) -> Source {
         let Some(bytes) = op.memory_bytes() else { return Source::Reg(value) };
+        if let Some(halves) =
+            self.wide_constant(value).filter(|&halves| halves != [0; 2] && self.cx.is_in_this_loop(value))
+        {
+            return Source::Memory(Address::fixed(self.wide_literal(halves)));
+        }
         if let Some(bits) = self.constant_bits(value).filter(|&bits| bits != 0 && bits != u128::MAX) {
             return Source::Memory(Address::fixed(self.literal(bits, bytes)));
         }

@@ -1,7 +1,7 @@
 //! Nodes that already name their instruction, and the other operations on vector registers.
 
 use palisade_codegen::RegSet;
-use palisade_codegen::lir::{self, Lane, Node, Ty, Val};
+use palisade_codegen::lir::{self, Node, Ty, Val};
 use palisade_codegen::mir::Operand;
 
 use super::{Rules, Source};
@@ -13,7 +13,7 @@ impl Rules<'_, '_> {
     /// The row's form says what the node's arguments are.
     pub(super) fn native(&mut self, result: Val, opcode: Opcode, node: Node) {
         let is_wide = node.ty == Ty::I64 || node.args().any(|arg| self.lir.ty(arg) == Ty::I64);
-        let op = Op::sized(opcode, if is_wide { Size::Qword } else { Size::Dword }).with_imm(node.imm);
+        let op = Op::sized(opcode, if is_wide { Size::Qword } else { Size::of(node.ty) }).with_imm(node.imm);
         let ([a, b, c], row) = (node.args, opcode.row());
         match (opcode, row.form) {
             (Opcode::Mov, _) => {
@@ -48,13 +48,45 @@ impl Rules<'_, '_> {
 
     /// Floats and integers each keep to their own instructions, since crossing over costs a cycle.
     pub(super) fn vector_logic(&mut self, result: Val, node: Node) {
-        let is_int = node.ty.lane().is_some_and(|lane| !matches!(lane, Lane::F32 | Lane::F64));
+        let is_int = matches!(node.ty, Ty::Vector(lane) | Ty::Wide(lane) if lane == lane.as_int());
         let [for_floats, for_ints] = match node.op {
             lir::Op::And => [Opcode::Andps, Opcode::Pand],
             lir::Op::Or => [Opcode::Orps, Opcode::Por],
             _ => [Opcode::Xorps, Opcode::Pxor],
         };
-        self.binary(Op::new(if is_int { for_ints } else { for_floats }), result, node.args[0], node.args[1]);
+        self.binary(
+            Op::sized(if is_int { for_ints } else { for_floats }, Size::of(node.ty)),
+            result,
+            node.args[0],
+            node.args[1],
+        );
+    }
+
+    pub(super) fn wide_constant(&self, value: Val) -> Option<[u128; 2]> {
+        let (low, high) = self.lir.as_binary(value, lir::Op::Join)?;
+        Some([self.constant_bits(self.unpinned(low))?, self.constant_bits(self.unpinned(high))?])
+    }
+
+    /// Literals that are made one after the other are neighbours.
+    pub(super) fn wide_literal(&mut self, halves: [u128; 2]) -> Memory {
+        halves.map(|half| self.literal(half, 32))[0]
+    }
+
+    pub(super) fn join(&mut self, result: Val, low: Val, high: Val) {
+        match self.wide_constant(result) {
+            // Writing the low half clears the high one.
+            Some([0, 0]) => self.push(Op::new(Opcode::Xorps), &[Operand::result(result)]),
+            Some(halves) => {
+                let literal = self.wide_literal(halves);
+                self.push(Op::load(self.lir.ty(result), 32).with_memory(literal), &[Operand::result(result)]);
+            }
+            None => self.binary(Op::sized(Opcode::Vinsertf128, Size::Ymm).with_imm(1), result, low, high),
+        }
+    }
+
+    pub(super) fn high_half(&mut self, result: Val, wide: Val) {
+        let used = Operand::used(self.cx.reg(wide));
+        self.push(Op::sized(Opcode::Vextractf128, Size::Ymm).with_imm(1), &[Operand::result(result), used]);
     }
 
     /// A bitcast between an integer register and a vector register.
