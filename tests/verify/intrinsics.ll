@@ -344,3 +344,32 @@ define void @f(ptr %p) {
   ret void
 }
 ; STDERR: convergence-mixed.ll:3:3: error: in @f: in this function, the convergent calls and no others need a convergencectrl bundle
+
+; --- immediate-out-of-range
+declare void @llvm.mine(i8 immarg range(i8 0, 2))
+define void @f() {
+  call void @llvm.mine(i8 2)
+  ret void
+}
+; STDERR: immediate-out-of-range.ll:3:3: error: in @f: argument 0 is outside its range
+
+; --- old-splice-index
+declare <2 x i8> @llvm.experimental.vector.splice.v2i8(<2 x i8>, <2 x i8>, i32)
+define void @f(<2 x i8> %v) {
+  call <2 x i8> @llvm.experimental.vector.splice.v2i8(<2 x i8> %v, <2 x i8> %v, i32 -3)
+  ret void
+}
+; STDERR: old-splice-index.ll:3:3: error: in @f: the index lies beyond the lanes that <2 x i8> is sure to have
+
+; --- old-variable-alignment
+declare void @llvm.memcpy.p0i8.p0i8.i32(i8*, i8*, i32, i32, i1)
+define void @f(i8* %p, i32 %a) {
+  call void @llvm.memcpy.p0i8.p0i8.i32(i8* %p, i8* %p, i32 4, i32 %a, i1 false)
+  ret void
+}
+; STDERR: old-variable-alignment.ll:3:3: error: in @f: @llvm.memcpy.p0.p0.i32 is declared as void (ptr, ptr, i32, i1), and must be called so
+
+; --- deoptimize-conventions
+declare i8 @llvm.experimental.deoptimize.i8(...)
+declare cc40 void @llvm.experimental.deoptimize.isVoid(...)
+; STDERR: deoptimize-conventions.ll:2:19: error: in @llvm.experimental.deoptimize.isVoid: all declarations of llvm.experimental.deoptimize must have one calling convention

@@ -94,6 +94,20 @@ impl Verifier<'_> {
         calling_convention(function.convention, ty, params())
     }
 
+    pub(crate) fn deoptimization_conventions(&self) -> Result<()> {
+        let mut first = None;
+        for (id, _) in
+            self.symbols.entries().filter(|entry| entry.1.intrinsic == Some(Intrinsic::ExperimentalDeoptimize))
+        {
+            let convention = self.module.globals[id].as_function().map(|function| function.convention);
+            if *first.get_or_insert(convention) != convention {
+                let fault = "all declarations of llvm.experimental.deoptimize must have one calling convention";
+                return Err(self.in_global(id, palisade_ir::Error::invalid(fault)));
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn ordinary_result(&self, ty: Type) -> Result<()> {
         let reserved = ty == Type::X86_AMX || self.facts(ty)?.contains(Facts::TOKEN_LIKE);
         ensure!(!reserved, "only an intrinsic can return {}", self.show(ty));

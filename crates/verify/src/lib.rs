@@ -121,6 +121,7 @@ impl<'m> Verifier<'m> {
             self.global(id).map_err(|error| self.in_global(id, error))?;
         }
         self.comdat_keys()?;
+        self.deoptimization_conventions()?;
         self.aliases()?;
         self.named_metadata()
     }

@@ -94,7 +94,15 @@ fn needed_change(module: &Module, body: &Body, inst: InstId) -> Option<(Change, 
         return None;
     }
     let intrinsic = Intrinsic::from_name(module.global_name(callee))?;
-    changed_type(module, intrinsic, call.site.function_type).filter(|&(_, ty)| ty == declared)
+    let (change, ty) = changed_type(module, intrinsic, call.site.function_type).filter(|&(_, ty)| ty == declared)?;
+    // A call whose alignment is not a number stays as it is, for the verifier to refuse.
+    if let Change::Alignment { index, .. } = change {
+        let bytes = module.constants[call.arguments[index].as_constant()?].as_unsigned()?;
+        if bytes == 0 && matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::MaskedStore) {
+            return None;
+        }
+    }
+    Some((change, ty))
 }
 
 /// Returns `false` if the call has no meaning today.

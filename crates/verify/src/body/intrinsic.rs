@@ -1,7 +1,8 @@
 //! Calls of intrinsics: what their signatures cannot say. Those about vectors and tokens have files of their own.
 
 use palisade_ir::{
-    AttrKind, ConstantKind, FloatPredicate, GlobalId, GlobalKind, Intrinsic, Metadata, Op, Result, Type, Value,
+    AttrKind, Attribute, ConstantKind, FloatPredicate, GlobalId, GlobalKind, Intrinsic, Metadata, Op, Result, Type,
+    Value,
 };
 
 use super::call::CheckedCall;
@@ -51,13 +52,29 @@ impl Checker<'_> {
             Some(intrinsic) => {
                 self.intrinsic(intrinsic, call).map_err(|error| error.within(format_args!("llvm.{}", intrinsic.name())))
             }
-            None => {
-                let row = SIZED_BY_ELEMENT_TYPE
-                    .iter()
-                    .find(|row| self.module.global_name(callee).starts_with(row.0.as_bytes()));
-                row.map_or(Ok(()), |row| self.element_type(call, row.1).map(drop))
-            }
+            None => self.unlisted_intrinsic(call, callee),
         }
+    }
+
+    /// The intrinsics of the targets, and those that are known only by their declaration.
+    fn unlisted_intrinsic(&self, call: &CheckedCall, callee: GlobalId) -> Result<()> {
+        let (name, attributes) = (self.module.global_name(callee), &self.module.attributes);
+        let declared = self.module.globals[callee]
+            .as_function()
+            .map_or(&[][..], |function| &attributes[function.attributes].params);
+        for (index, (&set, &argument)) in declared.iter().zip(call.arguments).enumerate() {
+            let range = attributes[set].get(AttrKind::Range).filter(|_| attributes[set].has(AttrKind::ImmArg));
+            let Some(&Attribute::Range(low, high)) = range else { continue };
+            let ([low, high], value) = ([low, high].map(|bound| self.number(bound.into())), self.number(argument));
+            let within = if low <= high { low <= value && value < high } else { low <= value || value < high };
+            ensure!(within, "argument {index} is outside its range");
+        }
+        // One name stood for both directions of a splice, told apart by the sign of the index.
+        if name.starts_with(b"llvm.experimental.vector.splice") || name.starts_with(b"llvm.vector.splice") {
+            return self.signed_splice(call);
+        }
+        let row = SIZED_BY_ELEMENT_TYPE.iter().find(|row| name.starts_with(row.0.as_bytes()));
+        row.map_or(Ok(()), |row| self.element_type(call, row.1).map(drop))
     }
 
     fn can_be_invoked(&self, call: &CheckedCall, callee: GlobalId) -> bool {

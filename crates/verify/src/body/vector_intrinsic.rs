@@ -45,10 +45,7 @@ impl Checker<'_> {
             VectorExtract => self.subvector(types[0], result, immediate(1))?,
             VectorSpliceLeft => self.splice(result, immediate(2) + 1)?,
             VectorSpliceRight => self.splice(result, immediate(2))?,
-            ExperimentalVpSplice => {
-                let index = i64::from(immediate(2) as i32);
-                self.splice(result, if index < 0 { index.unsigned_abs() } else { index as u64 + 1 })?;
-            }
+            ExperimentalVpSplice => self.signed_splice(call)?,
             MatrixMultiply => {
                 let [rows, inner, columns] = [2, 3, 4].map(immediate);
                 self.matrix(types[0], rows, inner, result)?;
@@ -85,6 +82,13 @@ impl Checker<'_> {
         let fits = whole.scalable != part.scalable || index.saturating_add(part.lanes.into()) <= whole.lanes.into();
         ensure!(fits, "the part would reach past the end of the vector");
         Ok(())
+    }
+
+    /// A splice whose index counts from the end if it is negative.
+    pub(super) fn signed_splice(&self, call: &CheckedCall) -> Result<()> {
+        let index = call.arguments.get(2).and_then(|&index| self.constant(index)?.as_signed());
+        let Some(index) = index else { bail!("the third argument of a splice must be a literal number") };
+        self.splice(call.signature.result, index.unsigned_abs() + u64::from(index >= 0))
     }
 
     fn splice(&self, ty: Type, lanes_needed: u64) -> Result<()> {
