@@ -142,6 +142,8 @@ pub enum Primitive<'a> {
     ThreadPointer,
     DebugTrap,
     CycleCounter,
+    /// As `FLT_ROUNDS` numbers it.
+    RoundingMode,
 }
 
 /// An operation on `x86_fp80`. Such a number is two parts: the significand, then the sign and exponent.

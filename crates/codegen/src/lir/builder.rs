@@ -17,6 +17,8 @@ pub struct Builder {
     pub word: Ty,
     /// Given to each new node.
     pub location: Option<LocationId>,
+    /// New native instructions count as effects, since they read the rounding mode and raise exceptions.
+    pub keeps_natives_in_place: bool,
     block: BlockId,
     /// Changes whenever `block` is set. Only entries of `recent` with this stamp count.
     stamp: u64,
@@ -50,6 +52,7 @@ impl Builder {
             function: Function::default(),
             word,
             location: None,
+            keeps_natives_in_place: false,
             block: ENTRY,
             stamp: 0,
             recent: Box::new([(0, Val::NONE); RECENT_NODES]),
@@ -143,6 +146,9 @@ impl Builder {
     }
 
     fn place(&mut self, mut node: Node, existing: Option<Val>) -> Val {
+        if let (Op::Native(opcode), true) = (node.op, self.keeps_natives_in_place) {
+            node.op = Op::NativeEffect(opcode);
+        }
         let mut entry = None;
         if node.op.is_pure() {
             if let Some(simpler) = self.fold(&mut node) {

@@ -10,6 +10,7 @@ use crate::isa::ArgumentSummary;
 #[derive(Default)]
 pub(super) struct Frame {
     pub fixed_bytes: u64,
+    pub sharing: super::lifetime::Sharing,
     pub arguments: ArgumentSummary,
     /// The caller's memory for the result, whose address must also be returned.
     pub result_address: Option<Val>,
@@ -29,7 +30,6 @@ const UNMET_ATTRIBUTES: &[AttrKind] = &[
     AttrKind::ShadowCallStack,
     AttrKind::SpeculativeLoadHardening,
     AttrKind::FnRetThunkExtern,
-    AttrKind::StrictFp,
     AttrKind::PresplitCoroutine,
 ];
 
@@ -151,14 +151,18 @@ impl Lowerer<'_> {
 
     /// Finds out what must be known before the first block is lowered.
     fn survey_body(&mut self) {
-        let body = self.body;
+        let (body, mut has_lifetimes) = (self.body, false);
         for (inst, data) in body.insts.entries() {
             if let Some(call) = body.as_call(inst) {
+                has_lifetimes |= self.intrinsic_of(call.callee) == Some(ir::Intrinsic::LifetimeStart);
                 self.b.tables.traits.returns_twice |= self.call_has(call, AttrKind::ReturnsTwice);
             }
             self.frame.indirect_branches += usize::from(data.op == ir::Op::IndirectBr);
         }
         self.frame.allows_tail_calls &= !self.b.tables.traits.returns_twice;
+        if has_lifetimes && !self.b.tables.traits.returns_twice && !self.b.tables.traits.is_for_debugging {
+            self.share_stack_space();
+        }
     }
 
     fn receive_variadic_regs(&mut self) {

@@ -1,6 +1,6 @@
 //! The intrinsics: which file lowers each, and those that take only a line or two.
 
-use palisade_ir::{BinaryOp, Call, IntPredicate, Intrinsic};
+use palisade_ir::{BinaryOp, Call, CastOp, IntPredicate, Intrinsic};
 
 use super::block_memory::{BlockMode, BlockOp};
 use super::*;
@@ -29,7 +29,8 @@ impl Lowerer<'_> {
             | DbgAssign
             | ClearCache
             | GetDynamicAreaOffset
-            | Pcmarker => return Ok(self.zero(ty)),
+            | Pcmarker
+            | Readsteadycounter => return Ok(self.zero(ty)),
             Expect
             | ExpectWithProbability
             | Annotation
@@ -58,6 +59,9 @@ impl Lowerer<'_> {
                 return Ok(self.int(ty, selector.into()));
             }
             _ => {}
+        }
+        if let Some(name) = intrinsic.name().strip_prefix("experimental.constrained.") {
+            return self.constrained(name, ty, call);
         }
         let takes_metadata = call.arguments.iter().any(|argument| argument.as_metadata().is_some());
         let args =
@@ -97,6 +101,7 @@ impl Lowerer<'_> {
             ThreadPointer => self.required(Primitive::ThreadPointer, word, &[]),
             Stackguard => self.required(Primitive::StackGuard, word, &[]),
             Readcyclecounter => self.primitive(Primitive::CycleCounter, Ty::I64, &[])?,
+            GetRounding => self.primitive(Primitive::RoundingMode, Ty::I32, &[])?,
             LoadRelative => {
                 let offset = self.as_word(&args[1], true);
                 let entry = self.b.binary(Op::Add, first, offset);
@@ -182,6 +187,11 @@ impl Lowerer<'_> {
                 self.binary(BinaryOp::FMul, args[0], &one)
             }
             Fmuladd => self.multiply_add(args),
+            SmulFix | SmulFixSat | UmulFix | UmulFixSat | SdivFix | SdivFixSat | UdivFix | UdivFixSat => {
+                self.fixed_point(intrinsic, args)
+            }
+            ConvertToFp16 => Lowered { ty, ..self.cast(CastOp::FpTrunc, Type::HALF, args[0]) },
+            ConvertFromFp16 => self.cast(CastOp::FpExt, ty, &Lowered { ty: Type::HALF, parts: args[0].parts.clone() }),
             _ => self.refuse_intrinsic(intrinsic, ty),
         }
     }

@@ -17,11 +17,13 @@ mod convert;
 mod debug;
 mod entry;
 mod exception;
+mod fixed_point;
 mod float;
 mod fuse;
 mod integer;
 mod intrinsic;
 mod lanes;
+mod lifetime;
 mod math;
 mod memory;
 mod operation;
@@ -29,6 +31,7 @@ mod overflow;
 mod reduce;
 mod shape;
 mod stack;
+mod strict;
 mod switch;
 mod vector;
 mod vector_memory;
@@ -196,7 +199,10 @@ impl Lowerer<'_> {
                 return Ok(false);
             }
             ir::Op::Phi(_) => self.block_params(head_of(block), ty),
-            ir::Op::Alloca { allocated, align, .. } => self.alloca(block, allocated, align, operands[0])?,
+            ir::Op::Alloca { allocated, align, .. } => match self.shared_allocation(block, inst) {
+                Some(address) => Lowered::one(ty, address),
+                None => self.alloca(block, allocated, align, operands[0])?,
+            },
             ir::Op::Load(access) => self.load_inst(ty, operands[0], access)?,
             ir::Op::Store(access) => self.store_inst(operands[0], operands[1], access)?,
             ir::Op::Fence(ordering, scope) => self.fence(ordering, scope),

@@ -26,6 +26,15 @@ impl Lowerer<'_> {
         Ok(Lowered::one(Type::PTR, address))
     }
 
+    /// The address of an alloca that shares its slot with others.
+    pub(super) fn shared_allocation(&mut self, block: BlockId, alloca: InstId) -> Option<Val> {
+        let index = *self.frame.sharing.group_of.get(&alloca).filter(|_| block == self.body.layout[0])?;
+        let lifetime::Group { size_bytes, align, address, .. } = self.frame.sharing.groups[index];
+        let address = address.unwrap_or_else(|| self.fixed_allocation(size_bytes, align));
+        self.frame.sharing.groups[index].address = Some(address);
+        Some(address)
+    }
+
     /// The frame is never realigned. A slot that wants more than the stack gives is padded, and its address rounded.
     fn fixed_allocation(&mut self, size_bytes: u64, align: Align) -> Val {
         let given = align.min(self.isa.stack_align());

@@ -59,6 +59,7 @@ impl Expander<'_> {
             Primitive::StackGuard => Some(self.effect(Opcode::Mov, ty, [], STACK_GUARD_OFFSET)),
             Primitive::ThreadPointer => Some(self.node(Opcode::Mov, ty, [], 0)),
             Primitive::DebugTrap => Some(self.effect(Opcode::Int3, Ty::Void, [], 0)),
+            Primitive::RoundingMode => Some(self.rounding_mode()),
             Primitive::CycleCounter => {
                 self.effect(Opcode::Rdtsc, Ty::Void, [], 0);
                 let [low, high] = [RAX, RDX].map(|reg| self.b.emit(Node::new(lir::Op::Receive(reg), Ty::I64, [])));

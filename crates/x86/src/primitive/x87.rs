@@ -40,6 +40,16 @@ impl Expander<'_> {
         Some([(0, 8), (8, 2)].map(|(offset, bytes)| self.load_scratch(Ty::I64, offset, bytes)).into())
     }
 
+    /// The control word numbers the modes nearest, down, up, zero. A constant serves as a table of 2-bit entries.
+    pub(super) fn rounding_mode(&mut self) -> Val {
+        self.on_scratch(Fnstcw, 0);
+        let (control, table) = (self.load_scratch(Ty::I32, 0, 2), self.b.int(Ty::I32, 0b00_10_11_01));
+        let field = self.b.binary_imm(Op::And, control, TRUNCATING);
+        let position = self.b.binary_imm(Op::LShr, field, 9);
+        let entry = self.b.binary(Op::LShr, table, position);
+        self.b.binary_imm(Op::And, entry, 3)
+    }
+
     fn scratch(&mut self, offset: i64) -> Val {
         let scratch = self.b.scratch_slot();
         self.b.offset(scratch, offset)
