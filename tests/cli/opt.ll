@@ -45,7 +45,7 @@ define i32 @f() {
 ; --- unknown_pass
 ; RUN: opt -p inline
 ; STATUS: 2
-; STDERR: palisade: error: there is no IR pass named `inline`
+; STDERR: palisade: error: there is no IR pass named `inline`; expected one of `lower-ext`, `raise-ext`, `expand-ext`
 
 ; --- reserved_command
 ; RUN: palisade refine %s

@@ -41,7 +41,7 @@ fn record(fields: &Fields, outer: &Options) -> Result<(TokenStream, TokenStream)
             Some(default) => quote!(::core::option::Option::Some(#default)),
             None => quote!(<#ty as Structured>::absent()),
         };
-        writes.push(quote!(support::put(&mut record, #key, &self.#ident, |value| { #check #encode })?;));
+        writes.push(quote!(support::put(&mut record, #key, &self.#ident, || #absent, |value| { #check #encode })?;));
         reads.push(quote! {
             #ident: support::take(record, #key, || #absent, |data| {
                 let decoded = #decode?;

@@ -6,7 +6,7 @@ use palisade_ir::{
     AttrKind, AttrSet, Block, BlockId, Body, CallSite, Constant, Flags, GlobalId, InstId, Module, Op, Result, Table,
     Type, Value, ValueKind,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// A larger meaning stays a call, which then costs little beside it.
 const INLINE_LIMIT_INSTS: usize = 200;
@@ -29,15 +29,15 @@ pub fn call_meaning(module: &Module, body: &mut Body, inst: InstId, meaning: Glo
     body.insts[inst].op = Op::Call(id);
 }
 
-/// Copies the small and simple ones of `meanings` into `callers`, one level deep.
-pub fn inline_calls(module: &mut Module, callers: &[GlobalId], meanings: &FxHashSet<GlobalId>) -> Result<()> {
+/// Copies the small and simple ones of `meanings` into the functions that call them, one level deep.
+pub fn inline_calls(module: &mut Module, meanings: &[GlobalId]) -> Result<()> {
     let mut templates = FxHashMap::default();
     for &meaning in meanings {
         if let Some(body) = module.body(meaning)?.filter(|body| can_inline(module, meaning, body)) {
             templates.insert(meaning, Cow::into_owned(body));
         }
     }
-    for &caller in callers {
+    for caller in module.globals.ids() {
         if let Some(mut body) = module.body_mut(caller)?.map(std::mem::take) {
             inline_into(module, &mut body, &templates);
             module.set_body(caller, body);

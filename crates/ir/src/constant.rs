@@ -127,17 +127,8 @@ impl Constants {
 
     /// The two's-complement number in `limbs`, truncated or sign-extended to the integer type `ty`.
     pub fn wide_int(&self, ty: Type, limbs: &[u64]) -> Constant {
-        let bits = ty.int_bits().expect("an integer type") as usize;
-        let mut limbs = limbs[..limbs.len().min(bits.div_ceil(64))].to_vec();
-        let spare_bits = (limbs.len() * 64).saturating_sub(bits);
-        if let Some(top) = limbs.last_mut() {
-            *top = ((*top as i64) << spare_bits >> spare_bits) as u64;
-        }
-        while matches!(limbs[..], [.., below, top] if top == ((below as i64) >> 63) as u64) {
-            limbs.pop();
-        }
+        let limbs = canonical_limbs(ty.int_bits().expect("an integer type"), limbs);
         match limbs[..] {
-            [] => self.int(ty, 0),
             [only] => self.int(ty, only as i64),
             _ => self.intern(ty, ConstantKind::WideInt(limbs.into())),
         }
@@ -176,6 +167,20 @@ impl Constants {
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
+}
+
+/// The two's-complement number in `limbs`, truncated to `bits`, in as few limbs as hold its signed value.
+pub fn canonical_limbs(bits: u32, limbs: &[u64]) -> Vec<u64> {
+    let (bits, limbs) = (bits as usize, if limbs.is_empty() { &[0] } else { limbs });
+    let mut limbs = limbs[..limbs.len().min(bits.div_ceil(64))].to_vec();
+    let spare_bits = (limbs.len() * 64).saturating_sub(bits);
+    if let Some(top) = limbs.last_mut() {
+        *top = ((*top as i64) << spare_bits >> spare_bits) as u64;
+    }
+    while matches!(limbs[..], [.., below, top] if top == ((below as i64) >> 63) as u64) {
+        limbs.pop();
+    }
+    limbs
 }
 
 impl Index<Constant> for Constants {

@@ -113,6 +113,9 @@ impl Compiler {
         let mut timings = Timings::default();
         let chosen = target::choose(&mut module.ir, self.triple.as_deref());
         module.blame(chosen)?;
+        if module.library.has_classes() {
+            timings.measure("expand-ext", || module.expand_extensions())?;
+        }
         if self.in_process {
             target::assume_nothing_of_the_linker(&mut module.ir);
         }

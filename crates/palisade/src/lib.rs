@@ -14,9 +14,14 @@
 
 #![warn(missing_docs)]
 
+// The derive macros name the crate as its users do.
+extern crate self as palisade;
+
 mod compile;
 mod error;
+pub mod ext;
 mod functions;
+pub mod ir;
 mod link;
 mod module;
 mod program;
@@ -31,6 +36,10 @@ pub use module::Module;
 pub use palisade_runtime::{exit_at_once, limit_memory, restore_default_signals};
 pub use program::Program;
 pub use source::{Location, Source};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
 
 /// A size of stack that is enough for any input.
 pub const STACK_BYTES: usize = 8 << 20;

@@ -14,7 +14,8 @@ pub struct Linked {
 }
 
 impl Module {
-    /// Verifies modules and joins them, in order. A conflict is an error that names both files.
+    /// Verifies modules and joins them, in order. A conflict is an error that names both files. The result has the
+    /// registered classes of the first.
     ///
     /// ```
     /// use palisade::{Module, Source};
@@ -35,6 +36,7 @@ impl Module {
         let source = Source::joined(modules.iter().map(|module| module.source.clone()));
         let linked = palisade_link::link(&inputs).map_err(|error| source.blame(&error))?;
         warnings.extend(linked.warnings.iter().map(|warning| source.blame(warning)));
-        Ok(Linked { module: Self { ir: linked.module, source }, warnings })
+        let library = modules.first().map(|first| first.library.sibling()).unwrap_or_default();
+        Ok(Linked { module: Self { ir: linked.module, source, library }, warnings })
     }
 }

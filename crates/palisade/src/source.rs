@@ -57,7 +57,7 @@ impl Source {
     }
 
     /// The input that a place is in, and the offset there.
-    fn part_at(&self, mut offset: usize) -> (&Self, usize) {
+    pub(crate) fn part_at(&self, mut offset: usize) -> (&Self, usize) {
         for part in self.parts.iter() {
             match offset.checked_sub(part.place_count()) {
                 Some(rest) => offset = rest,

@@ -1,11 +1,11 @@
 //! The options that every command which generates code shares, and the reports that they ask for.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use palisade::{Compiled, Compiler, Result, Source};
 
 use crate::report;
+use crate::schemas::Schemas;
 use crate::threads::Threads;
 
 const INSPECTION: &str = "Inspecting the compiler";
@@ -40,8 +40,8 @@ pub struct Codegen {
     sandbox: bool,
     #[arg(long, hide = true)]
     jump_tables: bool,
-    #[arg(long, hide = true)]
-    schema: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
 }
 
 /// What a command makes of the compiled module.
@@ -62,7 +62,6 @@ impl Codegen {
             ("--cfi", self.cfi.is_some()),
             ("--sandbox", self.sandbox),
             ("--jump-tables", self.jump_tables),
-            ("--schema", !self.schema.is_empty()),
         ])?;
         let compiler = Compiler::new()
             .machine_passes(&self.machine_pass)
@@ -78,7 +77,7 @@ impl Codegen {
         self.threads.run(sources, || {
             let start = Instant::now();
             // Freeing a module piece by piece would take a few percent of the whole compilation.
-            let module = Box::leak(Box::new(crate::link::read_as_one(sources)?));
+            let module = Box::leak(Box::new(crate::link::read_as_one(&self.schemas.context()?, sources)?));
             let read_time = start.elapsed();
             let compiled = Box::leak(Box::new(compiler.compile(module)?));
             if product != Product::Mir {

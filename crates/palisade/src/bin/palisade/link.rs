@@ -3,9 +3,11 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
+use palisade::ext::Context;
 use palisade::{Module, Result, Source};
 use rayon::prelude::*;
 
+use crate::schemas::Schemas;
 use crate::threads::Threads;
 use crate::{report, streams};
 
@@ -21,28 +23,27 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     threads: Threads,
-    #[arg(long, hide = true)]
-    schema: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    crate::refuse_options(&[("--schema", !arguments.schema.is_empty())])?;
     let sources = arguments.inputs.iter().map(|path| streams::read(path)).collect::<Result<Vec<_>>>()?;
     let wants_bitcode = arguments.output.extension().is_some_and(|extension| extension == "bc");
     let bytes = arguments.threads.run(&sources, || {
         // The process is about to end, which frees the module much faster.
-        let module = ManuallyDrop::new(read_as_one(&sources)?);
+        let module = ManuallyDrop::new(read_as_one(&arguments.schemas.context()?, &sources)?);
         if wants_bitcode { module.to_bitcode() } else { module.to_text() }
     })?;
     streams::write(&arguments.output, &bytes)
 }
 
 /// Reads the sources, links them if there are several, and prints the linker's warnings.
-pub fn read_as_one(sources: &[Source]) -> Result<Module> {
+pub fn read_as_one(context: &Context, sources: &[Source]) -> Result<Module> {
     if let [only] = sources {
-        return Module::read(only);
+        return context.read(only);
     }
-    let modules: Vec<_> = sources.par_iter().map(Module::read).collect();
+    let modules: Vec<_> = sources.par_iter().map(|source| context.read(source)).collect();
     let linked = Module::link(&modules.into_iter().collect::<Result<Vec<_>>>()?)?;
     linked.warnings.iter().for_each(report::warning);
     Ok(linked.module)

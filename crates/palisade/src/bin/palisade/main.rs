@@ -6,6 +6,7 @@ mod link;
 mod opt;
 mod report;
 mod run;
+mod schemas;
 mod streams;
 mod threads;
 mod verify;

@@ -3,12 +3,13 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use palisade::{Error, ErrorKind, Module, Result};
+use palisade::Result;
 
+use crate::schemas::Schemas;
 use crate::streams;
 use crate::threads::Threads;
 
-/// Read IR, verify it, and write it as text or bitcode
+/// Read IR, verify it, run passes, and write it as text or bitcode
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  palisade opt program.bc -o program.ll")]
 pub struct Arguments {
@@ -20,22 +21,20 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     threads: Threads,
-    #[arg(short, long, value_delimiter = ',', hide = true)]
+    /// Run these IR passes in order: lower-ext, raise-ext, expand-ext
+    #[arg(short, long, value_name = "PASS", value_delimiter = ',')]
     passes: Vec<String>,
-    #[arg(long, hide = true)]
-    schema: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    crate::refuse_options(&[("--schema", !arguments.schema.is_empty())])?;
-    if let Some(pass) = arguments.passes.iter().find(|pass| !pass.is_empty()) {
-        return Err(Error::new(ErrorKind::Usage, format!("there is no IR pass named `{pass}`")));
-    }
     let sources = [streams::read(&arguments.input)?];
     let wants_bitcode = arguments.output.extension().is_some_and(|extension| extension == "bc");
     let bytes = arguments.threads.run(&sources, || {
         // The process is about to end, which frees the module much faster.
-        let module = ManuallyDrop::new(Module::read(&sources[0])?);
+        let mut module = ManuallyDrop::new(arguments.schemas.context()?.read(&sources[0])?);
+        arguments.passes.iter().filter(|pass| !pass.is_empty()).try_for_each(|pass| module.run_pass(pass))?;
         if wants_bitcode { module.to_bitcode() } else { module.to_text() }
     })?;
     streams::write(&arguments.output, &bytes)

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::slice;
 
-use palisade::{Error, ErrorKind, Module, Result, Source};
+use palisade::ext::Context;
+use palisade::{Error, ErrorKind, Result, Source};
 use serde_json::{Value, json};
 
+use crate::schemas::Schemas;
 use crate::threads::Threads;
 use crate::{report, streams};
 
@@ -24,19 +26,21 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     threads: Threads,
-    #[arg(long, hide = true)]
-    schema: Vec<PathBuf>,
+    #[command(flatten)]
+    schemas: Schemas,
 }
 
 /// For a valid module, the warnings about it.
 type Verdict = Result<Vec<Error>>;
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    crate::refuse_options(&[("--schema", !arguments.schema.is_empty())])?;
     let sources: Vec<_> = arguments.inputs.iter().map(|path| streams::read(path)).collect();
     let readable: Vec<_> = sources.iter().flatten().cloned().collect();
     let is_only = sources.len() == 1;
-    let check_all = || Ok(sources.into_iter().map(|source| check(&source?, is_only)).collect());
+    let check_all = || {
+        let context = arguments.schemas.context()?;
+        Ok(sources.into_iter().map(|source| check(&context, &source?, is_only)).collect())
+    };
     let verdicts: Vec<Verdict> = arguments.threads.run(&readable, check_all)?;
 
     if arguments.json {
@@ -61,8 +65,8 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     Ok([2, 1, 3].into_iter().find(|status| statuses.contains(status)).unwrap_or(0))
 }
 
-fn check(source: &Source, is_only: bool) -> Verdict {
-    let module = Module::read(source)?;
+fn check(context: &Context, source: &Source, is_only: bool) -> Verdict {
+    let module = context.read(source)?;
     let verdict = module.verify();
     if is_only {
         // The process is about to end, which frees the module much faster.

@@ -1,0 +1,43 @@
+//! The IR passes, by name.
+
+use super::fault::advice;
+use crate::{Error, ErrorKind, Module, Result};
+
+type Pass = fn(&mut Module) -> Result<()>;
+
+const PASSES: &[(&str, Pass)] = &[
+    ("lower-ext", Module::lower_extensions),
+    ("raise-ext", Module::raise_extensions),
+    ("expand-ext", Module::expand_extensions),
+];
+
+/// IR passes. Each verifies the module first.
+impl Module {
+    /// Runs the pass that `palisade opt -p` knows by this name.
+    pub fn run_pass(&mut self, name: &str) -> Result<()> {
+        let Some((_, pass)) = PASSES.iter().find(|row| row.0 == name) else {
+            let advice = advice(name, PASSES.iter().map(|row| row.0));
+            return Err(Error::new(ErrorKind::Usage, format!("there is no IR pass named `{name}`{advice}")));
+        };
+        pass(self)
+    }
+
+    /// Rewrites all structured data as plain IR that LLVM accepts and its passes keep. This is the pass `lower-ext`.
+    pub fn lower_extensions(&mut self) -> Result<()> {
+        self.rewrite(palisade_ext::lower)
+    }
+
+    /// Brings back what [`Self::lower_extensions`] rewrote. This is the pass `raise-ext`.
+    ///
+    /// All handles of globals, and of what is in their bodies, end here.
+    pub fn raise_extensions(&mut self) -> Result<()> {
+        self.rewrite(palisade_ext::raise).map(|()| self.library.owners.renumber_globals())
+    }
+
+    fn rewrite(&mut self, pass: fn(&mut palisade_ir::Module) -> palisade_ir::Result<()>) -> Result<()> {
+        self.verify()?;
+        self.library.objects = Default::default();
+        let done = pass(self.ir_mut());
+        self.blame(done)
+    }
+}
