@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
         self.place_constructors()?;
 
         let mut unwind = UnwindTable::default();
-        for ((function, fragment), start) in functions.iter().zip(starts) {
+        for ((function, fragment), &start) in functions.iter().zip(&starts) {
             self.within(*function, |this| {
                 this.link_function(*function, fragment, start)?;
                 this.describe_frame(&mut unwind, *function, fragment, start)
@@ -82,6 +82,9 @@ impl<'a> Builder<'a> {
             self.within(owner, |this| this.write_constant(constant, position))?;
         }
         self.write_unwind_table(&unwind)?;
+        if self.options.debug_info {
+            self.write_debug_info(functions, &starts)?;
+        }
         self.write_notes()?;
         Ok(self.object)
     }

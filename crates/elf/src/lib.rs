@@ -8,6 +8,7 @@
 mod builder;
 mod code;
 mod data;
+mod debug;
 mod exception_table;
 mod expression;
 mod file;
@@ -38,6 +39,8 @@ pub struct Options {
     pub function_sections: bool,
     /// The same for each variable.
     pub data_sections: bool,
+    /// Adds DWARF for the module's debug information, which has been verified.
+    pub debug_info: bool,
 }
 
 /// Lays out a verified module. `functions` has an entry for each function that the module emits, in source order.

@@ -186,6 +186,7 @@ impl Listing<'_> {
         let (bytes, origin) = match relocation.fixup {
             Fixup::Absolute { bytes } => (bytes, ""),
             Fixup::Relative { bytes } => (bytes, " - ."),
+            Fixup::ThreadOffset => (self.object.target.pointer_bytes, "@dtpoff"),
             Fixup::RelativeStub | Fixup::Code(_) => (4, " - ."),
         };
         let directive = [".byte", ".short", ".long", ".quad"][bytes.ilog2() as usize];

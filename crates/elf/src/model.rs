@@ -119,6 +119,8 @@ pub enum Fixup {
     },
     /// The 32-bit distance from the field to a function, or to a stub that jumps to it.
     RelativeStub,
+    /// A thread-local variable's offset in its module's block, as wide as a pointer.
+    ThreadOffset,
     Code(RelocationKind),
 }
 
@@ -164,6 +166,7 @@ impl Fixup {
     pub fn is_direct(self) -> bool {
         match self {
             Self::Code(kind) => matches!(kind, RelocationKind::Relative | RelocationKind::Call),
+            Self::ThreadOffset => false,
             _ => true,
         }
     }

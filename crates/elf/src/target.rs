@@ -61,6 +61,7 @@ fn x86_64_relocation_type(fixup: Fixup) -> elf::RelocationType {
         Fixup::Relative { bytes: 4 } | Fixup::Code(RelocationKind::Relative) => elf::R_X86_64_PC32,
         Fixup::Relative { .. } => elf::R_X86_64_PC64,
         Fixup::RelativeStub | Fixup::Code(RelocationKind::Call) => elf::R_X86_64_PLT32,
+        Fixup::ThreadOffset => elf::R_X86_64_DTPOFF64,
         Fixup::Code(RelocationKind::Got) => elf::R_X86_64_GOTPCREL,
         Fixup::Code(RelocationKind::GotRelaxable) => elf::R_X86_64_GOTPCRELX,
         Fixup::Code(RelocationKind::GotRelaxableRex) => elf::R_X86_64_REX_GOTPCRELX,

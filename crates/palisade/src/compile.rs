@@ -38,6 +38,7 @@ pub struct Compiled<'m> {
     module: &'m Module,
     functions: Vec<(GlobalId, Fragment)>,
     layout: palisade_elf::Options,
+    warnings: Vec<Error>,
     dump: String,
     timings: Timings,
 }
@@ -127,15 +128,23 @@ impl Compiler {
             palisade_ir::ErrorKind::Unsupported => module.source.blame(&error),
         })?;
 
+        let wants_debug_info = !self.in_process && palisade_dwarf::is_wanted(&module.ir);
+        let mut debug_fault =
+            wants_debug_info.then(|| timings.measure("verify", || verifier.debug_globals().err())).flatten();
+
         let new_state = || (backend.worker(), Scratch::default(), Timings::default());
         let done = functions::for_each(&module.ir, new_state, |(worker, scratch, timings), function| {
             let global = &module.ir.globals[function];
+            let mut debug_fault = None;
             let result = timings.measure("read", || module.body(function)).and_then(|body| {
                 timings.measure("verify", || verifier.body(function, &body, scratch))?;
+                if wants_debug_info {
+                    debug_fault = timings.measure("verify", || verifier.debug_body(function, &body).err());
+                }
                 global.is_emitted().then(|| worker.compile(function, &body)).transpose()
             });
             match (result, worker.take_dump()) {
-                (Ok(fragment), dump) => Ok((fragment, dump)),
+                (Ok(fragment), dump) => Ok((fragment, dump, debug_fault)),
                 (Err(error), dump) => Err((error.at(global.place), dump)),
             }
         });
@@ -144,13 +153,23 @@ impl Compiler {
         for (worker, _, front) in done.states {
             front.0.into_iter().chain(worker.timings()).for_each(|(name, time)| timings.add(name, time));
         }
-        let mut compiled =
-            Compiled { module, functions: Vec::new(), layout: self.layout, dump: String::new(), timings };
+        let mut compiled = Compiled {
+            module,
+            functions: Vec::new(),
+            layout: self.layout,
+            warnings: Vec::new(),
+            dump: String::new(),
+            timings,
+        };
         compiled.functions.reserve_exact(done.outputs.len());
-        for (function, (fragment, dump)) in done.outputs {
+        for (function, (fragment, dump, fault)) in done.outputs {
             compiled.functions.extend(fragment.map(|fragment| (function, fragment)));
             compiled.dump.push_str(&dump);
+            debug_fault = debug_fault.or(fault);
         }
+        compiled.layout.debug_info = wants_debug_info && debug_fault.is_none();
+        let dropped = debug_fault.map(|fault| fault.within(format_args!("debug information is dropped")));
+        compiled.warnings.extend(dropped.map(|fault| module.source.blame(&fault)));
         Ok(compiled)
     }
 }
@@ -158,12 +177,18 @@ impl Compiler {
 impl Compiled<'_> {
     /// The bytes of an ELF object.
     pub fn object(&self) -> Result<Vec<u8>> {
-        self.module.blame(self.lay_out().and_then(|object| object.to_bytes()))
+        self.module.blame(self.lay_out(self.layout).and_then(|object| object.to_bytes()))
     }
 
     /// The object's instructions and data, for people to read.
     pub fn listing(&self) -> Result<String> {
-        self.module.blame(self.lay_out().map(|object| object.listing()))
+        let layout = palisade_elf::Options { debug_info: false, ..self.layout };
+        self.module.blame(self.lay_out(layout).map(|object| object.listing()))
+    }
+
+    /// Faults that did not stop the compilation. If debug information has one, the object goes without it.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
     }
 
     /// What [`Compiler::print_after`] asked for, with functions in source order.
@@ -176,8 +201,8 @@ impl Compiled<'_> {
         &self.timings.0
     }
 
-    fn lay_out(&self) -> palisade_ir::Result<palisade_elf::Object<'_>> {
-        palisade_elf::build(&palisade_elf::X86_64, &self.module.ir, &self.functions, self.layout)
+    fn lay_out(&self, layout: palisade_elf::Options) -> palisade_ir::Result<palisade_elf::Object<'_>> {
+        palisade_elf::build(&palisade_elf::X86_64, &self.module.ir, &self.functions, layout)
     }
 }
 

@@ -80,6 +80,7 @@ impl Codegen {
             let module = Box::leak(Box::new(crate::link::read_as_one(&self.schemas.context()?, sources)?));
             let read_time = start.elapsed();
             let compiled = Box::leak(Box::new(compiler.compile(module)?));
+            compiled.warnings().iter().for_each(report::warning);
             if product != Product::Mir {
                 report::print(compiled.dump());
             }
