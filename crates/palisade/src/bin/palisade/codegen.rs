@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use palisade::{Compiled, Compiler, Result, Source};
+use rayon::prelude::*;
 
 use crate::report;
 use crate::schemas::Schemas;
@@ -74,27 +75,35 @@ impl Codegen {
 
     pub fn build(&self, compiler: Compiler, sources: &[Source], product: Product) -> Result<Vec<u8>> {
         let compiler = compiler.print_after((product == Product::Mir).then_some("last"));
-        self.threads.run(sources, || {
-            let start = Instant::now();
-            // Freeing a module piece by piece would take a few percent of the whole compilation.
-            let module = Box::leak(Box::new(crate::link::read_as_one(&self.schemas.context()?, sources)?));
-            let read_time = start.elapsed();
-            let compiled = Box::leak(Box::new(compiler.compile(module)?));
-            compiled.warnings().iter().for_each(report::warning);
-            if product != Product::Mir {
-                report::print(compiled.dump());
-            }
-            let start = Instant::now();
-            let bytes = match product {
-                Product::Obj => compiled.object()?,
-                Product::Asm => compiled.listing()?.into(),
-                Product::Mir => compiled.dump().into(),
-            };
-            if self.time_passes {
-                report::print(&time_table(read_time, compiled, start.elapsed()));
-            }
-            Ok(bytes)
-        })
+        self.threads.run(sources, || self.generate(&compiler, sources, product))
+    }
+
+    /// An object for each source. Of several errors, this gives the first.
+    pub fn build_each(&self, compiler: &Compiler, sources: &[Source]) -> Result<Vec<Vec<u8>>> {
+        let generate = |source| self.generate(compiler, std::slice::from_ref(source), Product::Obj);
+        self.threads.run(sources, || sources.par_iter().map(generate).collect::<Vec<_>>().into_iter().collect())
+    }
+
+    fn generate(&self, compiler: &Compiler, sources: &[Source], product: Product) -> Result<Vec<u8>> {
+        let start = Instant::now();
+        // Freeing a module piece by piece would take a few percent of the whole compilation.
+        let module = Box::leak(Box::new(crate::link::read_as_one(&self.schemas.context()?, sources)?));
+        let read_time = start.elapsed();
+        let compiled = Box::leak(Box::new(compiler.compile(module)?));
+        compiled.warnings().iter().for_each(report::warning);
+        if product != Product::Mir {
+            report::print(compiled.dump());
+        }
+        let start = Instant::now();
+        let bytes = match product {
+            Product::Obj => compiled.object()?,
+            Product::Asm => compiled.listing()?.into(),
+            Product::Mir => compiled.dump().into(),
+        };
+        if self.time_passes {
+            report::print(&time_table(read_time, compiled, start.elapsed()));
+        }
+        Ok(bytes)
     }
 }
 

@@ -1,12 +1,16 @@
 //! The `palisade` command: its subcommands and its exit statuses.
 
+mod bisect;
 mod codegen;
 mod compile;
+mod host;
+mod job_server;
 mod link;
 mod opt;
 mod report;
 mod run;
 mod schemas;
+mod stand_in;
 mod streams;
 mod threads;
 mod verify;
@@ -28,7 +32,7 @@ Exit status:
   3  a construct that is not supported, or a stated limit";
 
 /// Commands whose names are reserved.
-const UNSUPPORTED_COMMANDS: &[&str] = &["cc", "c++", "cargo", "interpret", "refine", "validate", "audit"];
+const UNSUPPORTED_COMMANDS: &[&str] = &["interpret", "refine", "validate", "audit"];
 
 /// A fast optimising compiler for LLVM IR.
 ///
@@ -44,24 +48,42 @@ struct Arguments {
 enum Command {
     Compile(compile::Arguments),
     Run(run::Arguments),
+    /// Stand in for clang, with Palisade as the code generator
+    Cc(stand_in::Arguments),
+    /// Stand in for clang++
+    #[command(name = "c++")]
+    Cxx(stand_in::Arguments),
+    /// Run cargo, with Palisade as the code generator
+    Cargo(stand_in::Arguments),
+    /// Put the links palisade-cc and palisade-c++ beside this program
+    InstallLinks,
+    Bisect(bisect::Arguments),
     Verify(verify::Arguments),
     Opt(opt::Arguments),
     Link(link::Arguments),
 }
 
 fn main() -> ExitCode {
+    job_server::connect();
     report::install_panic_hook();
-    let outcome = parse_arguments().and_then(|command| match command {
+    let outcome = stand_in::run(&Vec::from_iter(std::env::args_os())).unwrap_or_else(run_own_command);
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        report::error(&error);
+        status(&error)
+    }))
+}
+
+fn run_own_command() -> Result<u8> {
+    parse_arguments().and_then(|command| match command {
         Command::Compile(arguments) => compile::run(&arguments).map(|()| 0),
         Command::Run(arguments) => run::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Link(arguments) => link::run(&arguments).map(|()| 0),
         Command::Opt(arguments) => opt::run(&arguments).map(|()| 0),
-    });
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        report::error(&error);
-        status(&error)
-    }))
+        Command::InstallLinks => stand_in::install_links().map(|()| 0),
+        Command::Bisect(arguments) => bisect::run(&arguments),
+        Command::Cc(_) | Command::Cxx(_) | Command::Cargo(_) => unreachable!("these never reach the parser"),
+    })
 }
 
 fn parse_arguments() -> Result<Command> {

@@ -6,12 +6,14 @@ use std::thread;
 use palisade::{Error, ErrorKind, Result, Source};
 use rayon::{ThreadBuilder, ThreadPoolBuilder};
 
+use crate::job_server;
+
 /// A thread with less input than this costs more to start than it saves.
 const LEAST_BYTES_PER_THREAD: usize = 32 << 10;
 
 #[derive(clap::Args)]
 pub struct Threads {
-    /// Use this many threads; the output never depends on it [default: every core]
+    /// Use this many threads; the output never depends on it [default: every core, or what a job server grants]
     #[arg(short = 'j', long = "jobs", value_name = "N")]
     count: Option<NonZeroUsize>,
 }
@@ -19,7 +21,8 @@ pub struct Threads {
 impl Threads {
     /// Does `work` in a pool that suits the size of the input. All its threads have ended on return.
     pub fn run<T: Send>(&self, inputs: &[Source], work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let count = self.count.map_or_else(|| default_count(inputs), NonZeroUsize::get);
+        let (count, _tokens) =
+            self.count.map_or_else(|| job_server::reserve(default_count(inputs)), |count| (count.get(), Vec::new()));
         let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(palisade::STACK_BYTES);
         let outcome = if count == 1 {
             // The pool is just this thread, so that rayon starts no other.

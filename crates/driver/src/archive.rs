@@ -1,0 +1,130 @@
+//! Turns the bitcode in a file into machine code, whether the file is one module or an archive of many.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use memmap2::Mmap;
+use object::read::archive::ArchiveFile;
+use object::read::elf::ElfFile64;
+use object::{LittleEndian, Object, ObjectSymbol, archive};
+use palisade_bitcode::is_bitcode;
+
+use crate::{Bitcode, Error, Host, Result, Sections};
+
+const HEADER_BYTES: usize = size_of::<archive::Header>();
+
+struct Member<'a> {
+    name: &'a [u8],
+    bytes: Cow<'a, [u8]>,
+}
+
+/// What becomes of one file. Files are prepared first and compiled together, so that all threads have work.
+pub struct Conversion {
+    bytes: Mmap,
+    module_count: usize,
+}
+
+impl Conversion {
+    /// Adds the file's modules to `modules`. Gives nothing if it has none, or cannot be read: the linker will say so.
+    pub fn prepare(path: &Path, modules: &mut Vec<Bitcode>) -> Result<Option<Self>> {
+        let Some(bytes) = map(path) else { return Ok(None) };
+        let first = modules.len();
+        if is_bitcode(&bytes) {
+            modules.push(Bitcode { name: path.display().to_string(), bytes: bytes.to_vec() });
+        }
+        for member in members(path, &bytes)?.into_iter().filter(|member| is_bitcode(&member.bytes)) {
+            let name = format!("{}({})", path.display(), String::from_utf8_lossy(member.name));
+            modules.push(Bitcode { name, bytes: member.bytes.into_owned() });
+        }
+        Ok((modules.len() > first).then(|| Self { bytes, module_count: modules.len() - first }))
+    }
+
+    /// Takes this file's share of `objects`, and gives its new contents.
+    pub fn finish(self, path: &Path, objects: &mut impl Iterator<Item = Vec<u8>>) -> Result<Vec<u8>> {
+        let mut objects = objects.take(self.module_count);
+        if is_bitcode(&self.bytes) {
+            return Ok(objects.next().expect("an object for each module"));
+        }
+        let mut members = members(path, &self.bytes)?;
+        for (member, object) in members.iter_mut().filter(|member| is_bitcode(&member.bytes)).zip(objects) {
+            member.bytes = object.into();
+        }
+        write(&members)
+    }
+}
+
+/// Replaces the bitcode in a file by objects.
+pub fn convert_in_place(host: &dyn Host, path: &Path) -> Result<()> {
+    let mut modules = Vec::new();
+    let Some(conversion) = Conversion::prepare(path, &mut modules)? else { return Ok(()) };
+    let objects = host.compile(modules, Sections::PER_SYMBOL)?;
+    host.write(path, &conversion.finish(path, &mut objects.into_iter())?)
+}
+
+fn map(path: &Path) -> Option<Mmap> {
+    // Opening a pipe would wait for its writer.
+    let file = path.is_file().then(|| File::open(path).ok())??;
+    #[expect(unsafe_code, reason = "maps memory")]
+    // SAFETY: the mapping is read-only, and a build does not change a file in place while it is being linked.
+    unsafe { Mmap::map(&file) }.ok()
+}
+
+/// None, if the file is not an archive.
+fn members<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Member<'a>>> {
+    let Ok(archive) = ArchiveFile::parse(bytes) else { return Ok(Vec::new()) };
+    let read = |member: object::Result<object::read::archive::ArchiveMember<'a>>| {
+        let member = member.map_err(Error::cannot("read", path))?;
+        let bytes = if member.is_thin() {
+            let file = path.with_file_name(OsStr::from_bytes(member.name()));
+            fs::read(&file).map_err(Error::cannot("read", &file))?.into()
+        } else {
+            member.data(bytes).map_err(Error::cannot("read", path))?.into()
+        };
+        Ok(Member { name: member.name(), bytes })
+    };
+    archive.members().map(read).collect()
+}
+
+/// A GNU archive with an index, and no times or owners.
+fn write(members: &[Member]) -> Result<Vec<u8>> {
+    let (mut names, mut symbol_names, mut symbol_offsets, mut contents) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for member in members {
+        for symbol in exported_symbols(&member.bytes) {
+            symbol_names.extend(symbol.iter().chain(&[0]));
+            symbol_offsets.push(contents.len());
+        }
+        append(&mut contents, &format!("/{}", names.len()), &member.bytes);
+        names.extend(member.name.iter().chain(b"/\n"));
+    }
+    // Some readers expect the padding of these two tables to count as their contents.
+    names.resize(names.len().next_multiple_of(2), b'\n');
+    symbol_names.resize(symbol_names.len().next_multiple_of(2), 0);
+    let index_bytes = 4 + 4 * symbol_offsets.len() + symbol_names.len();
+    let start = archive::MAGIC.len() + 2 * HEADER_BYTES + index_bytes + names.len();
+    if u32::try_from(start + contents.len()).is_err() {
+        return Err(Error::Unsupported("an archive with bitcode must compile to less than 4 GiB".into()));
+    }
+    let numbers = [symbol_offsets.len()].into_iter().chain(symbol_offsets.iter().map(|offset| start + offset));
+    let index: Vec<u8> = numbers.flat_map(|number| (number as u32).to_be_bytes()).chain(symbol_names).collect();
+    let mut file = archive::MAGIC.to_vec();
+    append(&mut file, "/", &index);
+    append(&mut file, "//", &names);
+    file.extend(contents);
+    Ok(file)
+}
+
+fn append(file: &mut Vec<u8>, name: &str, bytes: &[u8]) {
+    file.extend(format!("{name:<16}{0:<12}{0:<6}{0:<6}{1:<8}{2:<10}`\n", 0, 644, bytes.len()).bytes());
+    file.extend_from_slice(bytes);
+    file.resize(file.len().next_multiple_of(2), b'\n');
+}
+
+fn exported_symbols(member: &[u8]) -> Vec<&[u8]> {
+    let Ok(object) = ElfFile64::<LittleEndian>::parse(member) else { return Vec::new() };
+    let exported = object.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+    exported.filter_map(|symbol| symbol.name_bytes().ok()).collect()
+}

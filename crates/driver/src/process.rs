@@ -1,0 +1,87 @@
+//! Other programs, and the temporary files that they are given.
+
+use std::cell::Cell;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+use crate::{Error, Result, words};
+
+/// The least that Linux promises for a command line.
+const COMMAND_LINE_LIMIT_BYTES: usize = 128 << 10;
+
+pub fn run(command: &mut Command) -> Result<u8> {
+    let status = command.status().map_err(Error::cannot("run", command.get_program()))?;
+    exit_status(command.get_program(), status)
+}
+
+/// A program that a signal ended has had no chance to explain.
+pub fn exit_status(program: &OsStr, status: ExitStatus) -> Result<u8> {
+    match status.signal() {
+        Some(signal) => Err(Error::Usage(format!("{} was ended by signal {signal}", program.display()))),
+        None => Ok(status.code().map_or(1, |code| code as u8)),
+    }
+}
+
+/// The value of an environment variable, unless it is empty.
+pub fn setting(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// The program on `PATH` that is called `name-N` with the highest N, else the one called `name`.
+pub fn newest(name: &str) -> Option<PathBuf> {
+    let version = |file: &OsStr| match file.to_str()?.strip_prefix(name)? {
+        "" => Some(0),
+        rest => rest.strip_prefix('-')?.parse::<u32>().ok(),
+    };
+    let path = env::var_os("PATH")?;
+    let files = env::split_paths(&path).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+    let candidates = files.filter_map(|file| Some((version(&file.file_name())?, file.path())));
+    // A link of this name may lead to ccache or distcc, which would then come back to Palisade or do its work twice.
+    let is_genuine = |path: &Path| {
+        let target = fs::canonicalize(path).unwrap_or_default();
+        target.file_name().is_some_and(|file| file.as_encoded_bytes().starts_with(name.as_bytes()))
+    };
+    candidates.filter(|(_, path)| is_genuine(path)).min_by_key(|(version, _)| !version).map(|(_, path)| path)
+}
+
+/// A private folder, which is removed when this is dropped.
+pub struct Scratch {
+    folder: TempDir,
+    files: Cell<u32>,
+}
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let folder = TempDir::with_prefix("palisade-").map_err(Error::cannot("make a folder in", env::temp_dir()))?;
+        Ok(Self { folder, files: Cell::new(0) })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Makes a new file with exactly this name, which linkers show in messages and match in scripts.
+    pub fn add(&self, name: impl AsRef<OsStr>, bytes: &[u8]) -> Result<PathBuf> {
+        let folder = self.path().join(self.files.replace(self.files.get() + 1).to_string());
+        let path = folder.join(name.as_ref());
+        fs::create_dir(&folder).and_then(|()| fs::write(&path, bytes)).map_err(Error::cannot("write", &path))?;
+        Ok(path)
+    }
+
+    /// A command for a program that takes GNU response files, which a long command line then goes through.
+    pub fn command(&self, program: impl AsRef<OsStr>, arguments: &[OsString]) -> Result<Command> {
+        let mut command = Command::new(program);
+        if arguments.iter().map(|word| word.len() + 1).sum::<usize>() < COMMAND_LINE_LIMIT_BYTES {
+            command.args(arguments);
+        } else {
+            let lines: Vec<_> = arguments.iter().map(|word| words::quote(word)).collect();
+            command.arg(words::joined("@", self.add("arguments", &lines.join(&b'\n'))?));
+        }
+        Ok(command)
+    }
+}
