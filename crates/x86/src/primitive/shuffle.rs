@@ -115,9 +115,9 @@ impl Expander<'_> {
 
     /// Without `pshufb`: byte shuffles that are a shuffle of words with the bytes of each swapped or doubled.
     fn permute_bytes(&mut self, source: Val, picks: Picks) -> Option<Val> {
-        let swapped = picks.map(|_, pick| Some(pick ^ 1));
-        if swapped.as_lanes::<8>().is_some() {
-            let words = self.permute(source, swapped)?;
+        if let Some(words) = picks.map(|_, pick| Some(pick ^ 1)).as_lanes::<8>() {
+            // Whole words must move, since each byte of the result comes from its neighbour's place.
+            let words = self.permute(source, Picks::of_lanes(&words))?;
             let (low, high) = (self.unary(PsrlwImm, words, 8), self.unary(PsllwImm, words, 8));
             return Some(self.b.binary(Op::Or, low, high));
         }
