@@ -76,6 +76,8 @@ pub fn place_results(pieces: &mut [Piece]) -> bool {
     let (mut ints, mut floats, mut extended) = (INT_RESULTS.into_iter(), 0..4, 0..2);
     pieces.iter_mut().all(|piece| {
         let place = match piece.kind {
+            // Only vectors use the last two vector registers.
+            PieceKind::Plain(Ty::F32 | Ty::F64) if floats.start >= 2 => extended.next().map(|_| Place::ExtendedStack),
             PieceKind::Plain(ty) if !ty.is_int() => floats.next().map(|number| Place::Reg(xmm(number))),
             PieceKind::Extended => extended.next().map(|_| Place::ExtendedStack),
             _ => ints.next().map(Place::Reg),

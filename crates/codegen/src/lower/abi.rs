@@ -44,21 +44,42 @@ impl Lowerer<'_> {
         match self.shape(ty) {
             _ if let Some(whole) = passing.whole => add(whole),
             Shape::Int(bits) if bits <= word.bits() => add(PieceKind::Plain(self.limb_ty(bits))),
-            Shape::Int(bits) if bits <= 2 * word.bits() => {
+            Shape::Int(bits) if bits == 2 * word.bits() => {
                 [PieceKind::PairStart(word), PieceKind::Plain(word)].into_iter().for_each(add)
             }
             Shape::Float(FloatKind::X86Fp80) => add(PieceKind::Extended),
             Shape::Float(FloatKind::Half | FloatKind::BFloat) => add(PieceKind::Plain(Ty::F32)),
-            Shape::Vector { element, lanes, form: Form::Lanes } => {
-                (0..lanes).for_each(|_| self.add_pieces(element, passing, pieces))
+            Shape::Vector { element, lanes, .. } if self.is_passed_by_lane(ty) => {
+                (0..lanes).for_each(|_| self.add_member_pieces(element, pieces))
             }
-            Shape::Aggregate => {
-                self.leaves(ty).into_iter().for_each(|(leaf, _)| self.add_pieces(leaf, passing, pieces))
-            }
+            Shape::Aggregate => self.leaves(ty).into_iter().for_each(|(leaf, _)| self.add_member_pieces(leaf, pieces)),
             Shape::Vector { lanes, form: Form::Packed(lane) | Form::Mask(lane), .. } if self.is_passed_wide(ty) => {
                 (0..lanes.div_ceil(2 * lane.count())).for_each(|_| add(PieceKind::Plain(Ty::Wide(lane))));
             }
             _ => self.part_types(ty).into_iter().map(PieceKind::Plain).for_each(add),
+        }
+    }
+
+    /// The halves of an integer stay together only if it is a whole argument.
+    fn add_member_pieces(&mut self, ty: Type, pieces: &mut Pieces) {
+        let first = pieces.len();
+        self.add_pieces(ty, Passing::default(), pieces);
+        if let PieceKind::PairStart(half) = pieces[first].kind {
+            pieces[first].kind = PieceKind::Plain(half);
+        }
+    }
+
+    /// LLVM splits a vector in halves only if its lanes need neither padding nor widening. Otherwise it must then
+    /// fill exactly one register, unless its lanes are 16-bit floats.
+    fn is_passed_by_lane(&self, ty: Type) -> bool {
+        let (element, lanes, form) = self.vector_shape(ty);
+        let registers = form.lane().map_or(0, |lane| lanes.next_power_of_two() / lane.count());
+        let fills_one = registers == 1 || (registers == 2 && self.isa.passes_wide());
+        match form {
+            Form::Packed(_) if lanes.is_power_of_two() => false,
+            Form::Packed(_) => !fills_one && (registers > 0 || element.float_kind().is_none()),
+            Form::Mask(_) => !fills_one || !lanes.is_power_of_two(),
+            Form::Lanes => true,
         }
     }
 
@@ -76,7 +97,7 @@ impl Lowerer<'_> {
             (Shape::Float(FloatKind::Half | FloatKind::BFloat), _) => {
                 parts.push(self.b.bitcast(Ty::F32, value.parts[0]))
             }
-            (Shape::Vector { form: Form::Lanes, .. }, _) => {
+            (Shape::Vector { .. }, _) if self.is_passed_by_lane(value.ty) => {
                 self.lanes(value).iter().for_each(|lane| self.add_outgoing(lane, Passing::default(), parts));
             }
             (Shape::Vector { .. }, _) if self.is_passed_wide(value.ty) => {
@@ -92,7 +113,7 @@ impl Lowerer<'_> {
     /// Takes one value's parts from the front of what [`Self::receive`] gave.
     pub(super) fn take_incoming(&mut self, ty: Type, parts: &mut &[Val]) -> Lowered {
         let members: SmallVec<[Type; 4]> = match self.shape(ty) {
-            Shape::Vector { element, lanes, form: Form::Lanes } => smallvec![element; lanes],
+            Shape::Vector { element, lanes, .. } if self.is_passed_by_lane(ty) => smallvec![element; lanes],
             Shape::Aggregate => self.leaves(ty).into_iter().map(|(leaf, _)| leaf).collect(),
             shape => {
                 let is_wide = self.is_passed_wide(ty);
@@ -115,7 +136,8 @@ impl Lowerer<'_> {
                 };
             }
         };
-        Lowered { ty, parts: members.into_iter().flat_map(|member| self.take_incoming(member, parts).parts).collect() }
+        let parts = members.into_iter().flat_map(|member| self.take_incoming(member, parts).parts).collect();
+        self.canonical(Lowered { ty, parts })
     }
 
     /// Takes over the registers that hold pieces. Nothing may come between this and the call or the entry.
@@ -138,7 +160,10 @@ impl Lowerer<'_> {
         for (piece, &in_reg) in pieces.iter().zip(in_regs) {
             match piece.place {
                 Place::Reg(_) => parts.push(in_reg),
-                Place::ExtendedStack => parts.extend(self.extended(Extended::Pop, extended, &[]).parts),
+                Place::ExtendedStack => {
+                    let popped = self.extended(Extended::Pop, extended, &[]);
+                    parts.extend(self.cast(ir::CastOp::FpTrunc, float_type(piece.kind), &popped).parts);
+                }
                 Place::Stack(offset) => {
                     let address = self.b.slot_address(SlotId::INCOMING, offset);
                     match piece.kind {
@@ -170,7 +195,10 @@ impl Lowerer<'_> {
             let own = parts.split_off(..count).expect("a part for each piece");
             match (piece.place, piece.kind) {
                 (Place::Reg(reg), _) => in_regs.push((reg, own[0])),
-                (Place::ExtendedStack, _) => on_unit.push(Lowered { ty: extended, parts: own.into() }),
+                (Place::ExtendedStack, kind) => {
+                    let value = Lowered { ty: float_type(kind), parts: own.into() };
+                    on_unit.push(self.cast(ir::CastOp::FpExt, extended, &value));
+                }
                 (Place::Stack(offset), PieceKind::Memory { size_bytes, .. }) => {
                     let target = self.b.offset(area, offset.into());
                     self.copy_bytes(target, own[0], size_bytes.into());
@@ -195,7 +223,23 @@ impl Lowerer<'_> {
     /// The placed pieces of a result, or `None` if it goes through memory that the caller provides.
     pub(super) fn result_pieces(&mut self, ty: Type) -> Option<Pieces> {
         let mut pieces = Pieces::new();
-        self.add_pieces(ty, Passing::default(), &mut pieces);
+        for (leaf, _) in self.leaves(ty) {
+            let first = pieces.len();
+            self.add_pieces(leaf, Passing::default(), &mut pieces);
+            // A 16-bit float takes its turn with the vectors, and not with the other floats.
+            if pieces[first].kind == PieceKind::Plain(Ty::F32) && self.float_kind(leaf).bits() == 16 {
+                pieces[first].kind = PieceKind::Plain(Ty::Vector(Lane::I16));
+            }
+        }
         self.isa.place_results(&mut pieces).then_some(pieces)
+    }
+}
+
+/// The type of a piece that is returned on the extended unit's stack.
+fn float_type(kind: PieceKind) -> Type {
+    match kind {
+        PieceKind::Plain(Ty::F32) => Type::FLOAT,
+        PieceKind::Plain(_) => Type::DOUBLE,
+        _ => Type::float(FloatKind::X86Fp80),
     }
 }

@@ -234,7 +234,7 @@ impl Lowerer<'_> {
             && outgoing.summary.stack_bytes == 0
             && outgoing.result_address.is_none()
             && self.frame.result_address.is_none()
-            && outgoing.result_pieces.iter().all(|piece| piece.kind != PieceKind::Extended)
+            && outgoing.result_pieces.iter().all(|piece| piece.place != crate::isa::Place::ExtendedStack)
             && ((outgoing.info.clobbers | regs_of(&outgoing.pieces)) & self.b.tables.traits.preserved).is_empty()
             && self.frame.result_passing.extension.is_none_or(|wanted| extension == Some(wanted)))
     }
