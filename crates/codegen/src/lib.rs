@@ -23,4 +23,5 @@ pub use isa::Isa;
 pub use lower::PAGE_BYTES;
 pub use pipeline::{Backend, Options, Worker};
 pub use reg::{Reg, RegClass, RegSet};
+pub use regalloc::check::run as check_allocation;
 pub use target::{Kind, Target};

@@ -12,6 +12,8 @@ mod regs;
 mod relax;
 mod rows;
 mod select;
+#[cfg(test)]
+mod tests;
 mod upper;
 
 use palisade_codegen::fragment::Fragment;

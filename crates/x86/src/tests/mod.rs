@@ -1,0 +1,4 @@
+//! Tests that need the target's own instructions.
+
+mod allocation;
+mod encoding;
