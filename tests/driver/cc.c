@@ -62,6 +62,17 @@ int main(void) { return missing; }
 // STATUS: 1
 // CHECK: unknown argument: '-fno-such-thing'
 
+// --- a_missing_value
+// RUN: palisade-cc %s -o 2>&1
+// STATUS: 1
+// CHECK: argument to '-o' is missing
+
+// --- colour_on_a_terminal
+// RUN: NO_COLOR= TERM=xterm script -qec 'palisade-cc %s' /dev/null | cat -v
+// STATUS: 1
+// CHECK: ^[[0;1;31merror
+int main(void) { return missing; }
+
 // --- no_clang
 // RUN: PALISADE_CLANG= PATH=. $(command -v palisade) cc %s
 // STATUS: 2

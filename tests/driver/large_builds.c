@@ -10,6 +10,10 @@ int main(void) { return *(volatile unsigned char *)main != 0x90; }
 // STDOUT: 1
 int main(void) { return *(volatile unsigned char *)main != 0x90; }
 
+// --- cmake_with_link_time_optimisation
+// RUN: printf 'cmake_minimum_required(VERSION 3.13)\nproject(a C)\nset(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)\nadd_library(a STATIC %s)\n' > CMakeLists.txt && CC='palisade-cc --machine-pass=nop' cmake -B out . > log && cmake --build out > log && clang-22 out/liba.a && ./a.out
+int main(void) { return *(volatile unsigned char *)main != 0x90; }
+
 // --- job_server
 // Make complains if it does not get every token back.
 // RUN: unset MAKEFLAGS CARGO_MAKEFLAGS; printf 'all: a.o b.o\na.o:\n\t+palisade-cc -c %s -o $@\nb.o:\n\tpalisade-cc -c %s -o $@\n' > Makefile && make -s -j4 && cmp a.o b.o

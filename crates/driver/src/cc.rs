@@ -9,7 +9,7 @@ mod shortcut;
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use self::plan::{Generation, Job, Product};
@@ -36,7 +36,7 @@ pub fn run(host: &dyn Host, language: Language, arguments: &[OsString]) -> Resul
     if let Some(job) = shortcut::job(driver.clang.as_ref(), &arguments) {
         return driver.run_job(&job);
     }
-    let plan = plan::ask(&driver.clang, &arguments, &driver.scratch)?;
+    let mut plan = plan::ask(&driver.clang, &arguments, &driver.scratch)?;
     if plan.status != 0 {
         host.report(&plan.diagnostics);
         return Ok(plan.status);
@@ -46,6 +46,10 @@ pub fn run(host: &dyn Host, language: Language, arguments: &[OsString]) -> Resul
     }
     host.report(if is_verbose { &plan.banner } else { "" });
     host.report(&plan.diagnostics);
+    if wants_colour(&arguments) {
+        let front_ends = plan.commands.iter_mut().filter(|command| command.get(1).is_some_and(|mode| mode == "-cc1"));
+        front_ends.for_each(|command| command.insert(2, "-fcolor-diagnostics".into()));
+    }
     let jobs = plan.commands.iter().map(|command| Job::new(command)).collect::<Result<Vec<_>>>()?;
     let (mut status, mut missing) = (0, Vec::new());
     for (job, command) in jobs.iter().zip(&plan.commands) {
@@ -70,6 +74,16 @@ fn find_clang() -> Result<PathBuf> {
     })
 }
 
+/// Clang made its plan with a pipe for standard error, so it could not tell.
+fn wants_colour(arguments: &[OsString]) -> bool {
+    let chooses =
+        |word: &OsString| word.begins_any(&["-fno-color-diag", "-fno-diagnostics-color", "-fdiagnostics-color=never"]);
+    io::stderr().is_terminal()
+        && process::setting("TERM").is_some_and(|terminal| terminal != "dumb")
+        && process::setting("NO_COLOR").is_none()
+        && !arguments.iter().any(chooses)
+}
+
 fn for_clang(language: Language, arguments: &[OsString]) -> Result<Vec<OsString>> {
     let (options, files) =
         arguments.split_at(arguments.iter().position(|word| word == "--").unwrap_or(arguments.len()));
@@ -79,7 +93,7 @@ fn for_clang(language: Language, arguments: &[OsString]) -> Result<Vec<OsString>
     // Bitcode for link-time optimisation is only half optimised, and the linker would give it to LLVM.
     if !options.iter().any(|word| word == "-emit-llvm") {
         words.retain(|word| !word.begins("-flto") && !word.is_any(&["-ffat-lto-objects", "-fwhole-program-vtables"]));
-        words.push("-fno-lto".into());
+        words.insert(0, "-fno-lto".into());
     }
     words.extend_from_slice(files);
     Ok(words)
@@ -153,6 +167,6 @@ impl Driver<'_> {
 
 fn read_input(name: &OsStr) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = if name == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(name) };
+    let read = if name == "-" { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(name) };
     read.map_err(Error::cannot("read", Path::new(name)))
 }

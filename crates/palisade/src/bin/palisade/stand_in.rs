@@ -2,7 +2,9 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::symlink;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use clap::{CommandFactory, Parser};
 use palisade::{Error, ErrorKind, Result};
@@ -14,6 +16,9 @@ use crate::host;
 
 /// The names under which a link to this program stands in for clang.
 const LINKS: [(&str, Language); 2] = [("palisade-cc", Language::C), ("palisade-c++", Language::Cxx)];
+
+/// For link-time optimisation, CMake wants LLVM's archivers with the compiler's prefix. Real objects need only these.
+const ARCHIVERS: [(&str, &str); 2] = [("palisade-llvm-ar", "ar"), ("palisade-llvm-ranlib", "ranlib")];
 
 /// What stands for these commands in the help. It is never parsed, since clap would take `--` for itself.
 #[derive(clap::Args)]
@@ -41,6 +46,10 @@ pub fn run(words: &[OsString]) -> Option<Result<u8>> {
     }
     if let Some(&(_, language)) = LINKS.iter().find(|link| Path::new(program).ends_with(link.0)) {
         return Some(run_cc(language, words));
+    }
+    if let Some((_, archiver)) = ARCHIVERS.iter().find(|link| Path::new(program).ends_with(link.0)) {
+        let error = Command::new(archiver).args(words).exec();
+        return Some(Err(Error::new(ErrorKind::Io, format!("cannot run {archiver}: {error}"))));
     }
     let (command, words) = words.split_first()?;
     match command.to_str()? {
@@ -77,7 +86,8 @@ fn run_cargo(mut words: &[OsString]) -> Result<u8> {
 
 pub fn install_links() -> Result<()> {
     let palisade = this_program()?;
-    for link in LINKS.map(|link| palisade.with_file_name(link.0)) {
+    let names = LINKS.map(|link| link.0).into_iter().chain(ARCHIVERS.map(|link| link.0));
+    for link in names.map(|name| palisade.with_file_name(name)) {
         if !link.canonicalize().is_ok_and(|target| target == palisade) {
             symlink(palisade.file_name().unwrap_or_default(), &link).map_err(|error| {
                 Error::new(ErrorKind::Io, format!("cannot make the link: {error}")).in_file(link.to_string_lossy())
