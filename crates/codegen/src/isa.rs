@@ -14,7 +14,7 @@ pub trait Isa {
     fn preserved_regs(&self, convention: CallingConvention) -> Result<RegSet>;
 
     /// Gives each argument its place.
-    fn place_arguments(&self, pieces: &mut [Piece]) -> ArgumentSummary;
+    fn place_arguments(&self, pieces: &mut [Piece], is_variadic: bool) -> ArgumentSummary;
 
     /// Gives each piece of a result its place. Returns `false` if the result must go through memory.
     fn place_results(&self, pieces: &mut [Piece]) -> bool;

@@ -28,7 +28,7 @@ pub fn preserved_regs(convention: CallingConvention) -> Result<RegSet> {
     }
 }
 
-pub fn place_arguments(pieces: &mut [Piece]) -> ArgumentSummary {
+pub fn place_arguments(pieces: &mut [Piece], is_variadic: bool) -> ArgumentSummary {
     let mut used = ArgumentSummary::default();
     // The high half of a pair goes wherever the low half went.
     let mut pair_is_on_stack = false;
@@ -44,7 +44,10 @@ pub fn place_arguments(pieces: &mut [Piece]) -> ArgumentSummary {
                 used.int_regs += 1;
                 Place::Reg(INT_ARGUMENTS[used.int_regs as usize - 1])
             }
-            PieceKind::Plain(ty) if !ty.is_int() && used.float_regs < FLOAT_ARGUMENTS => {
+            // The register save area has no room for a wide vector.
+            PieceKind::Plain(ty)
+                if !ty.is_int() && used.float_regs < FLOAT_ARGUMENTS && !(is_variadic && matches!(ty, Ty::Wide(_))) =>
+            {
                 used.float_regs += 1;
                 Place::Reg(xmm(used.float_regs as u8 - 1))
             }

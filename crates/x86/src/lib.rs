@@ -136,8 +136,8 @@ impl Isa for X86_64 {
         abi::preserved_regs(convention)
     }
 
-    fn place_arguments(&self, pieces: &mut [Piece]) -> ArgumentSummary {
-        abi::place_arguments(pieces)
+    fn place_arguments(&self, pieces: &mut [Piece], is_variadic: bool) -> ArgumentSummary {
+        abi::place_arguments(pieces, is_variadic)
     }
 
     fn place_results(&self, pieces: &mut [Piece]) -> bool {

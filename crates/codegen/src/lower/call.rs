@@ -117,9 +117,14 @@ impl Lowerer<'_> {
             args.push((value, passing));
         }
         let callee = self.scalar(call.callee)?;
-        let mut outgoing =
-            self.plan(callee, call.site.convention, result, args.iter().map(|(value, passing)| (value, *passing)))?;
-        outgoing.is_variadic = module.types.as_function(call.site.function_type).is_some_and(|ty| ty.variadic);
+        let is_variadic = module.types.as_function(call.site.function_type).is_some_and(|ty| ty.variadic);
+        let mut outgoing = self.plan(
+            callee,
+            call.site.convention,
+            is_variadic,
+            result,
+            args.iter().map(|(value, passing)| (value, *passing)),
+        )?;
         outgoing.info.may_unwind = !self.call_has(call, AttrKind::NoUnwind);
         Ok(outgoing)
     }
@@ -128,6 +133,7 @@ impl Lowerer<'_> {
         &mut self,
         callee: Val,
         convention: CallingConvention,
+        is_variadic: bool,
         result: Type,
         args: impl Iterator<Item = (&'v Lowered, Passing)>,
     ) -> Result<Outgoing> {
@@ -142,7 +148,7 @@ impl Lowerer<'_> {
             self.add_pieces(value.ty, passing, &mut pieces);
             self.add_outgoing(value, passing, &mut parts);
         }
-        let summary = self.isa.place_arguments(&mut pieces);
+        let summary = self.isa.place_arguments(&mut pieces, is_variadic);
         let result_pieces = result_pieces.unwrap_or_default();
         let clobbers = (RegSet::ALL - self.isa.preserved_regs(convention)?) | regs_of(&result_pieces);
         let info = CallInfo { passed: 0, clobbers, is_tail: false, may_unwind: false, handler: None };
@@ -154,7 +160,7 @@ impl Lowerer<'_> {
             pieces,
             parts,
             summary,
-            is_variadic: false,
+            is_variadic,
             info,
             saved_stack_pointer: None,
         })
@@ -163,7 +169,7 @@ impl Lowerer<'_> {
     pub(super) fn runtime_call(&mut self, name: &'static str, result: Type, args: &[Lowered]) -> Lowered {
         let callee = self.runtime_symbol(name);
         let args = args.iter().map(|arg| (arg, Passing::default()));
-        let mut outgoing = self.plan(callee, CallingConvention::C, result, args).expect("the C convention");
+        let mut outgoing = self.plan(callee, CallingConvention::C, false, result, args).expect("the C convention");
         self.emit_call(&mut outgoing);
         self.call_result(&outgoing)
     }
@@ -172,7 +178,7 @@ impl Lowerer<'_> {
     pub(super) fn raise(&mut self, name: &'static str, argument: &Lowered) -> Result<()> {
         let callee = self.runtime_symbol(name);
         let mut outgoing =
-            self.plan(callee, CallingConvention::C, Type::VOID, [(argument, Passing::default())].into_iter())?;
+            self.plan(callee, CallingConvention::C, false, Type::VOID, [(argument, Passing::default())].into_iter())?;
         outgoing.info.may_unwind = true;
         self.emit_call(&mut outgoing);
         Ok(())

@@ -93,7 +93,7 @@ impl Lowerer<'_> {
             self.part_count(ty)?;
             self.add_pieces(ty, self.passing(&module.attributes[lists.param(index)])?, &mut pieces);
         }
-        self.frame.arguments = self.isa.place_arguments(&mut pieces);
+        self.frame.arguments = self.isa.place_arguments(&mut pieces, signature.variadic);
         let in_regs = self.receive_regs(&pieces);
         if signature.variadic {
             self.receive_variadic_regs();
