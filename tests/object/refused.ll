@@ -1,10 +1,6 @@
 ; RUN: compile
 ; STATUS: 3
 
-; --- module_assembly
-module asm "nop"
-; STDERR: module_assembly.ll: error: module-level assembly is not supported
-
 ; --- vast_zeros
 @g = global [1152921504606846976 x i64] zeroinitializer
 ; STDERR: vast_zeros.ll:1:1: error: in @g: an object may hold at most 128 TiB of zero-initialised data

@@ -4,6 +4,9 @@
 
 use palisade_ir::{Align, BlockId, GlobalId, Location, MetadataId};
 
+/// Too long for a short branch to cross, so that the code that replaces it may have any length.
+pub const PLACEHOLDER_BYTES: u32 = 128;
+
 #[derive(Clone, Debug, Default)]
 pub struct Fragment {
     pub code: Vec<u8>,
@@ -26,8 +29,45 @@ pub struct Fragment {
     pub locations: Vec<(u32, Option<Location>)>,
     /// The offset of the first instruction after the prologue.
     pub prologue_end: u32,
+    /// Text for the system's assembler, each with its offset. Its code is to replace [`PLACEHOLDER_BYTES`] there.
+    pub assembly: Vec<(u32, Vec<u8>)>,
+    /// If there is such text: the end and the target of each branch whose last 32 bits are its distance.
+    pub long_branches: Vec<(u32, u32)>,
     /// Each source variable that a debug record names, or each piece of one, in the order of first mention.
     pub variables: Vec<Variable>,
+}
+
+impl Fragment {
+    /// Visits the offsets in all that describes the code.
+    pub fn for_each_offset(&mut self, mut visit: impl FnMut(&mut u32)) {
+        // Every field is named, so that a new one cannot be forgotten.
+        let Self {
+            relocations,
+            jump_tables,
+            block_offsets,
+            unwind,
+            call_sites,
+            locations,
+            prologue_end,
+            variables,
+            code: _,
+            align: _,
+            literals: _,
+            assembly: _,
+            long_branches: _,
+        } = self;
+        relocations.iter_mut().for_each(|relocation| visit(&mut relocation.offset));
+        jump_tables.iter_mut().flatten().chain([prologue_end]).for_each(&mut visit);
+        block_offsets.iter_mut().for_each(|(_, offset)| visit(offset));
+        unwind.iter_mut().for_each(|(offset, _)| visit(offset));
+        locations.iter_mut().for_each(|(offset, _)| visit(offset));
+        for CallSite { start, end, landing_pad } in call_sites {
+            [start, end].into_iter().chain(landing_pad.as_mut().map(|pad| &mut pad.offset)).for_each(&mut visit);
+        }
+        for VariableRange { start, end, .. } in variables.iter_mut().flat_map(|variable| &mut variable.ranges) {
+            [start, end].into_iter().filter(|offset| **offset != u32::MAX).for_each(&mut visit);
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,11 +2,12 @@
 
 use palisade_ir::{Align, BinaryOp, CallingConvention, FloatPredicate, IntPredicate, Intrinsic, Result};
 
+use crate::assembly::Assembler;
 use crate::lir::{Builder, Lane, Ty, Val};
 use crate::{Reg, RegSet};
 
 /// A target, with the features that one function may use.
-pub trait Isa {
+pub trait Isa: Assembler {
     /// The alignment of the stack pointer at a call.
     fn stack_align(&self) -> Align;
 

@@ -2,6 +2,7 @@
 //!
 //! A function goes from LLVM IR to [`lir`], to [`mir`], to a [`fragment`]. `pipeline.rs` lists the passes on the way.
 
+pub mod assembly;
 mod flow;
 pub mod fragment;
 pub mod frame;

@@ -154,7 +154,8 @@ pub fn copy_short_tails<T: Target>(function: &mut Function<T>) {
 fn jump_target<T: Target>(function: &Function<T>, id: BlockId) -> Option<BlockId> {
     let block = &function.blocks[id];
     let [edge] = &block.edges[..] else { return None };
-    (block.insts.last()?.op == Op::Jump && edge.target != id).then_some(edge.target)
+    (block.insts.last()?.op == Op::Jump && edge.target != id && !function.tables.traits.defines_labels)
+        .then_some(edge.target)
 }
 
 /// Replaces the jump that ends `id` by a copy of its target.

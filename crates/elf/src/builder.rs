@@ -8,7 +8,7 @@ use crate::data::Contents;
 use crate::expression::Sum;
 use crate::model::{GroupId, Object, Position, SectionId, SectionKey, SymbolId};
 use crate::unwind::UnwindTable;
-use crate::{Options, Target};
+use crate::{Assembled, Options, Target};
 
 pub struct Builder<'a> {
     pub target: &'static Target,
@@ -54,22 +54,22 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn run(mut self, functions: &'a [(GlobalId, Fragment)]) -> Result<Object<'a>> {
-        if !self.module.assembly.trim_ascii().is_empty() {
-            return Err(Error::unsupported("module-level assembly is not supported"));
-        }
+    pub fn run(mut self, functions: &'a [(GlobalId, Fragment)], assembled: &'a Assembled) -> Result<Object<'a>> {
         self.declare_symbols()?;
         self.find_retained();
+        let import = self.import_sections(assembled)?;
 
         let mut starts = Vec::with_capacity(functions.len());
         for (function, fragment) in functions {
-            starts.push(self.within(*function, |this| this.place_function(*function, fragment))?);
+            let reserved = import.as_ref().and_then(|import| import.start_of(*function));
+            starts.push(self.within(*function, |this| this.place_function(*function, fragment, reserved))?);
         }
         for global in self.module.globals.ids() {
             self.within(global, |this| this.place_variable(global))?;
         }
         self.place_aliases()?;
         self.place_constructors()?;
+        import.iter().try_for_each(|import| self.import_references(import))?;
 
         let mut unwind = UnwindTable::default();
         for ((function, fragment), &start) in functions.iter().zip(&starts) {

@@ -4,36 +4,29 @@ use palisade_codegen::fragment::{self, Fragment, Literal};
 use palisade_ir::{Align, AttrKind, Constant, Error, Global, GlobalId, Metadata, Result};
 
 use crate::builder::Builder;
-use crate::model::{Definition, Fixup, Position, SymbolId};
+use crate::model::{Definition, Fixup, Position, SectionId, SymbolId};
 use crate::sections::Class;
 use crate::symbols::ENTRY;
 
 const JUMP_ENTRY: Align = Align::from_bytes(4).unwrap();
 
 impl<'a> Builder<'a> {
-    /// Copies a function into its section, and returns where its first compiled instruction is.
-    pub fn place_function(&mut self, id: GlobalId, fragment: &Fragment) -> Result<Position> {
-        let global = &self.module.globals[id];
-        let function = global.as_function().expect("only a function has a fragment");
-        let attributes = self.module.attributes.of_function(function.attributes);
-        let class = match (attributes.has(AttrKind::Hot), attributes.has(AttrKind::Cold)) {
-            (true, _) => Class::HotCode,
-            (false, true) => Class::ColdCode,
-            (false, false) => Class::Code,
-        };
-        let is_small = attributes.has(AttrKind::OptSize) || attributes.has(AttrKind::MinSize);
-        let usual_align = if is_small { Align::ONE } else { self.target.function_align };
-        let align = usual_align.max(fragment.align).max(global.align.unwrap_or(Align::ONE));
-
-        let prefix: Vec<Constant> = function.prefix.into_iter().chain(self.sanitizer_prefix(global)).collect();
-        let prefix_bytes = prefix.iter().fold(0u64, |sum, &part| sum.saturating_add(self.size_of(part)));
-        let prologue_bytes = function.prologue.map_or(0, |prologue| self.size_of(prologue));
+    /// Copies a function into its section, and returns where its first compiled instruction is. The assembler has
+    /// `reserved` that place already if the function has text.
+    pub fn place_function(
+        &mut self,
+        id: GlobalId,
+        fragment: &Fragment,
+        reserved: Option<Position>,
+    ) -> Result<Position> {
+        let function = self.module.globals[id].as_function().expect("only a function has a fragment");
+        let (section, align, prefix) = self.function_layout(id, fragment)?;
+        let (prefix_bytes, prologue_bytes) = (self.total_size(&prefix), self.total_size(function.prologue.as_slice()));
         let size = prologue_bytes.saturating_add(fragment.code.len() as u64);
-        let section = self.section_of(id, class)?;
-        if !self.object.sections[section].key.has(object::elf::SHF_EXECINSTR) {
-            return Err(Error::unsupported("a function cannot be put in a section for data"));
-        }
-        let mut start = self.object.reserve(section, prefix_bytes.saturating_add(size), align, prefix_bytes)?;
+        let mut start = match reserved {
+            Some(code) => code.plus(prefix_bytes.wrapping_neg()),
+            None => self.object.reserve(section, prefix_bytes.saturating_add(size), align, prefix_bytes)?,
+        };
 
         let symbol = self.symbol_mut(id);
         (symbol.definition, symbol.size) = (Definition::At(start.plus(prefix_bytes)), size);
@@ -42,11 +35,45 @@ impl<'a> Builder<'a> {
             start = start.plus(self.size_of(constant));
         }
         self.object.put(start, &fragment.code);
-        self.object.sections[section].code.push(start.offset..start.offset + fragment.code.len() as u64);
+        let code = &mut self.object.sections[start.section].code;
+        let index = code.partition_point(|earlier| earlier.start <= start.offset);
+        code.insert(index, start.offset..start.offset + fragment.code.len() as u64);
         for &(block, offset) in [(ENTRY, 0)].iter().chain(&fragment.block_offsets) {
             self.block_labels.insert((id, block), self.object.label(start.plus(offset.into())));
         }
         Ok(start)
+    }
+
+    /// A function's section and alignment, and the constants that come before it.
+    pub fn function_layout(&mut self, id: GlobalId, fragment: &Fragment) -> Result<(SectionId, Align, Vec<Constant>)> {
+        let global = &self.module.globals[id];
+        let function = global.as_function().expect("only a function has a fragment");
+        let attributes = self.module.attributes.of_function(function.attributes);
+        let is_small = attributes.has(AttrKind::OptSize) || attributes.has(AttrKind::MinSize);
+        let usual_align = if is_small { Align::ONE } else { self.target.function_align };
+        let align = usual_align.max(fragment.align).max(global.align.unwrap_or(Align::ONE));
+        let prefix = function.prefix.into_iter().chain(self.sanitizer_prefix(global)).collect();
+        Ok((self.code_section(id)?, align, prefix))
+    }
+
+    pub fn code_section(&mut self, id: GlobalId) -> Result<SectionId> {
+        let function = self.module.globals[id].as_function();
+        let has =
+            |kind| function.is_some_and(|function| self.module.attributes.of_function(function.attributes).has(kind));
+        let class = match (has(AttrKind::Hot), has(AttrKind::Cold)) {
+            (true, _) => Class::HotCode,
+            (false, true) => Class::ColdCode,
+            (false, false) => Class::Code,
+        };
+        let section = self.section_of(id, class)?;
+        if !self.object.sections[section].key.has(object::elf::SHF_EXECINSTR) {
+            return Err(Error::unsupported("a function cannot be put in a section for data"));
+        }
+        Ok(section)
+    }
+
+    pub fn total_size(&self, constants: &[Constant]) -> u64 {
+        constants.iter().fold(0, |sum, &constant| sum.saturating_add(self.size_of(constant)))
     }
 
     /// The words that `-fsanitize=function` looks for just before a function.

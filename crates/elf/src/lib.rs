@@ -5,6 +5,7 @@
 //! and since every address is known by then, a difference of two labels is a subtraction. The result is an [`Object`],
 //! which can be written as a file or as a listing.
 
+mod assembly;
 mod builder;
 mod code;
 mod data;
@@ -24,6 +25,7 @@ mod unwind;
 use palisade_codegen::fragment::Fragment;
 use palisade_ir::{GlobalId, Module, Result};
 
+pub use assembly::{Assembled, assemble};
 pub use model::Object;
 pub use target::{Target, X86_64};
 
@@ -43,12 +45,14 @@ pub struct Options {
     pub debug_info: bool,
 }
 
-/// Lays out a verified module. `functions` has an entry for each function that the module emits, in source order.
+/// Lays out a verified module. `functions` has an entry for each function that the module emits, in source order,
+/// and has been through [`assemble`].
 pub fn build<'a>(
     target: &'static Target,
     module: &'a Module,
     functions: &'a [(GlobalId, Fragment)],
+    assembled: &'a Assembled,
     options: Options,
 ) -> Result<Object<'a>> {
-    builder::Builder::new(target, module, options).run(functions)
+    builder::Builder::new(target, module, options).run(functions, assembled)
 }

@@ -187,6 +187,7 @@ impl Listing<'_> {
             Fixup::Absolute { bytes } => (bytes, ""),
             Fixup::Relative { bytes } => (bytes, " - ."),
             Fixup::ThreadOffset => (self.object.target.pointer_bytes, "@dtpoff"),
+            Fixup::Foreign(_) => (4, ""),
             Fixup::RelativeStub | Fixup::Code(_) => (4, " - ."),
         };
         let directive = [".byte", ".short", ".long", ".quad"][bytes.ilog2() as usize];

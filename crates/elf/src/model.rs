@@ -122,6 +122,8 @@ pub enum Fixup {
     /// A thread-local variable's offset in its module's block, as wide as a pointer.
     ThreadOffset,
     Code(RelocationKind),
+    /// From the assembler, and passed on as it is.
+    Foreign(elf::RelocationType),
 }
 
 impl<'a> SectionKey<'a> {
@@ -166,7 +168,7 @@ impl Fixup {
     pub fn is_direct(self) -> bool {
         match self {
             Self::Code(kind) => matches!(kind, RelocationKind::Relative | RelocationKind::Call),
-            Self::ThreadOffset => false,
+            Self::ThreadOffset | Self::Foreign(_) => false,
             _ => true,
         }
     }

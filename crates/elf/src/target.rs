@@ -52,6 +52,7 @@ impl Target {
 
 fn x86_64_relocation_type(fixup: Fixup) -> elf::RelocationType {
     match fixup {
+        Fixup::Foreign(kind) => kind,
         Fixup::Absolute { bytes: 1 } => elf::R_X86_64_8,
         Fixup::Absolute { bytes: 2 } => elf::R_X86_64_16,
         Fixup::Absolute { bytes: 4 } => elf::R_X86_64_32,

@@ -154,9 +154,11 @@ impl Builder<'_> {
         let mut output = EhFrame(RelocatingWriter { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
         table.frames.write_eh_frame(&mut output).expect("registers are saved at multiples of a pointer's size");
         let key = SectionKey::new(b".eh_frame", self.target.unwind_section_type, elf::SHF_ALLOC);
-        let section = self.object.add_section(key);
-        self.object.append(section, output.0.bytes.slice(), self.target.pointer_align())?;
-        self.object.sections[section].relocations = output.0.relocations;
+        let section = self.section(key);
+        // The assembler's entries may be there already.
+        let start = self.object.append(section, output.0.bytes.slice(), self.target.pointer_align())?.offset;
+        let relocations = output.0.relocations.into_iter().map(|one| Relocation { offset: start + one.offset, ..one });
+        self.object.sections[section].relocations.extend(relocations);
         Ok(())
     }
 }

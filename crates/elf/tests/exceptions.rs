@@ -41,7 +41,9 @@ fn selectors(landing_pad: impl FnOnce(&Module) -> Option<LandingPad>) -> String 
         ..Fragment::default()
     };
     let functions = [(module.find_global("guard").unwrap(), fragment)];
-    let object = palisade_elf::build(&palisade_elf::X86_64, &module, &functions, Default::default()).unwrap();
+    let assembled = palisade_elf::Assembled::default();
+    let object =
+        palisade_elf::build(&palisade_elf::X86_64, &module, &functions, &assembled, Default::default()).unwrap();
 
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("guard.o"), object.to_bytes().unwrap()).unwrap();

@@ -37,6 +37,7 @@ pub struct Compiler {
 pub struct Compiled<'m> {
     module: &'m Module,
     functions: Vec<(GlobalId, Fragment)>,
+    assembled: palisade_elf::Assembled,
     layout: palisade_elf::Options,
     warnings: Vec<Error>,
     dump: String,
@@ -158,6 +159,7 @@ impl Compiler {
             functions: Vec::new(),
             layout: self.layout,
             warnings: Vec::new(),
+            assembled: Default::default(),
             dump: String::new(),
             timings,
         };
@@ -170,6 +172,8 @@ impl Compiler {
         compiled.layout.debug_info = wants_debug_info && debug_fault.is_none();
         let dropped = debug_fault.map(|fault| fault.within(format_args!("debug information is dropped")));
         compiled.warnings.extend(dropped.map(|fault| module.source.blame(&fault)));
+        let assembled = palisade_elf::assemble(&palisade_elf::X86_64, &module.ir, &mut compiled.functions, self.layout);
+        compiled.assembled = module.blame(assembled)?;
         Ok(compiled)
     }
 }
@@ -202,7 +206,7 @@ impl Compiled<'_> {
     }
 
     fn lay_out(&self, layout: palisade_elf::Options) -> palisade_ir::Result<palisade_elf::Object<'_>> {
-        palisade_elf::build(&palisade_elf::X86_64, &self.module.ir, &self.functions, layout)
+        palisade_elf::build(&palisade_elf::X86_64, &self.module.ir, &self.functions, &self.assembled, layout)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Writes a function's blocks in order, with its relocations and the tables that describe its code.
 
+use palisade_codegen::assembly::Chunk;
 use palisade_codegen::fragment::{
     self, CallSite, Fragment, LandingPad, Relocation, RelocationKind, Symbol, UnwindStep,
 };
@@ -10,7 +11,7 @@ use palisade_codegen::{Kind, PAGE_BYTES, variables};
 use palisade_ir::{Align, Body, Error, LocationId, Result, Table};
 use rustc_hash::FxHashMap;
 
-use crate::encode::{Address, encode};
+use crate::encode::{Address, encode, pad};
 use crate::features::Features;
 use crate::op::{Base, Cond, Memory, Op, Size};
 use crate::relax::{Code, Mark};
@@ -40,6 +41,10 @@ struct Emitter<'a> {
     prologue_end: Mark,
     /// If there are debug notes: the start of each instruction, and the end of each block.
     boundaries: Vec<Mark>,
+    /// Text for the system's assembler, and the strictest alignment that inline assembly has asked for.
+    assembly: Vec<(Mark, Vec<u8>)>,
+    assembly_align: Align,
+    has_text: bool,
 }
 
 pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragment> {
@@ -58,10 +63,20 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
         indirect_owner: None,
         prologue_end: Mark::default(),
         boundaries: Vec::new(),
+        assembly: Vec::new(),
+        assembly_align: Align::ONE,
+        has_text: function
+            .tables
+            .statements
+            .iter()
+            .flat_map(|one| &one.chunks)
+            .any(|one| matches!(one, Chunk::Text(_))),
     };
+    // The addresses of numbered targets must not move apart when text becomes code.
+    pad(&mut emitter.code.bytes, if emitter.has_text { function.tables.numbered_targets.len() } else { 0 });
     let aligned = loop_heads(function);
     for (position, &block) in function.order.iter().enumerate() {
-        if aligned[block] {
+        if aligned[block] && !emitter.has_text {
             emitter.code.align(LOOP_ALIGN.bytes() as u32);
         }
         emitter.block(block, function.order.get(position + 1).copied());
@@ -187,6 +202,10 @@ impl Emitter<'_> {
                 );
                 self.relative(&[0x66, 0x66, 0x48, 0xe8], RelocationKind::Call, Symbol::Runtime("__tls_get_addr"));
             }
+            (Opcode::Statement | Opcode::CallingStatement, _) => {
+                tables.statements[op.imm as usize].chunks.iter().for_each(|chunk| self.chunk(chunk))
+            }
+            (Opcode::Opaque, _) => {}
             (Opcode::ProbeLoop, _) => self.probe_loop(),
             (Opcode::Idiv, _) => {
                 encode(&mut self.code.bytes, &Op::sized(Opcode::Cqo, op.size), &[], None, false);
@@ -209,6 +228,21 @@ impl Emitter<'_> {
             let pad = handler.map(|handler| (handler, self.function.blocks[block].edges[1].target));
             self.calls.push((start, self.code.mark(), pad));
         }
+    }
+
+    fn chunk(&mut self, chunk: &Chunk) {
+        let text = match chunk {
+            Chunk::Bytes(bytes) => return self.code.bytes.extend(bytes),
+            // After text of unknown length, only the assembler knows how much to pad.
+            Chunk::Align(align) if self.has_text => format!(".balign {}", align.bytes()).into(),
+            Chunk::Align(align) => {
+                self.assembly_align = self.assembly_align.max(*align);
+                return self.code.align(align.bytes() as u32);
+            }
+            Chunk::Text(text) => text.clone(),
+        };
+        self.assembly.push((self.code.mark(), text));
+        self.code.bytes.extend([0; fragment::PLACEHOLDER_BYTES as usize]);
     }
 
     /// Lowers the stack pointer to `r11`, touching each page on the way.
@@ -314,7 +348,9 @@ impl Emitter<'_> {
         };
         Fragment {
             code: bytes,
-            align,
+            align: align.max(self.assembly_align),
+            assembly: self.assembly.into_iter().map(|(mark, text)| (code.offset(mark), text)).collect(),
+            long_branches: if self.has_text { code.long_branches() } else { Vec::new() },
             relocations: self
                 .relocations
                 .iter()

@@ -16,6 +16,7 @@ bitflags::bitflags! {
         const BMI = 1 << 7;
         const BMI2 = 1 << 8;
         const LZCNT = 1 << 9;
+        const CX16 = 1 << 10;
     }
 }
 
@@ -35,6 +36,7 @@ const NAMED: &[(&str, Features)] = &[
     ("bmi", Features::BMI),
     ("bmi2", Features::BMI2),
     ("lzcnt", Features::LZCNT),
+    ("cx16", Features::CX16),
 ];
 
 /// Requests for a hardening or a convention that Palisade lacks, by the start of their names.
@@ -44,7 +46,7 @@ impl Features {
     /// A processor that is not one of the psABI's levels counts as the baseline; clang lists its features anyway.
     pub fn parse(cpu: &[u8], list: &[u8]) -> Result<Self> {
         let mut features = match cpu {
-            b"x86-64-v2" => UP_TO_SSE42 | Self::POPCNT,
+            b"x86-64-v2" => UP_TO_SSE42 | Self::POPCNT | Self::CX16,
             b"x86-64-v3" | b"x86-64-v4" => Self::all(),
             _ => Self::empty(),
         };
@@ -78,7 +80,7 @@ mod tests {
     #[test]
     fn features_bring_and_take_their_dependants() {
         assert_eq!(Features::parse(b"x86-64", b"+cx8,+sse4.2").unwrap(), UP_TO_SSE42);
-        let scalar = Features::POPCNT | Features::BMI | Features::BMI2 | Features::LZCNT;
+        let scalar = Features::POPCNT | Features::BMI | Features::BMI2 | Features::LZCNT | Features::CX16;
         assert_eq!(Features::parse(b"x86-64-v3", b"-sse4.1").unwrap(), scalar | Features::SSSE3);
         assert!(Features::parse(b"", b"+retpoline-indirect-calls").is_err());
     }

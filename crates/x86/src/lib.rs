@@ -1,10 +1,12 @@
 //! The x86-64 target, with the System V ABI. Internal to Palisade: use the `palisade` crate.
 
 mod abi;
+mod assembly;
 mod emit;
 mod encode;
 mod features;
 mod frame;
+mod intrinsic;
 mod op;
 mod peephole;
 mod primitive;
@@ -62,7 +64,7 @@ impl Target for X86_64 {
     }
 
     fn clears_upper_half(node: &lir::Node) -> bool {
-        !matches!(node.op, lir::Op::AtomicRmw(..) | lir::Op::CompareExchange(..))
+        !matches!(node.op, lir::Op::AtomicRmw(..) | lir::Op::CompareExchange(..) | assembly::OPAQUE)
     }
 
     fn select(&self, cx: &mut Selector<'_, Self>, value: Val) {
@@ -88,7 +90,7 @@ impl Target for X86_64 {
 
     fn kind(op: &Op) -> Kind {
         match op.opcode {
-            Opcode::Call | Opcode::CallIndirect | Opcode::CallTlsGetAddr => Kind::Call,
+            Opcode::Call | Opcode::CallIndirect | Opcode::CallTlsGetAddr | Opcode::CallingStatement => Kind::Call,
             Opcode::Ret | Opcode::TailCall | Opcode::TailCallIndirect => Kind::Exit,
             Opcode::JumpIndirect => Kind::IndirectJump,
             _ => Kind::Plain,

@@ -64,6 +64,15 @@ impl Code {
         mark.offset + self.growth[mark.gaps_before as usize]
     }
 
+    /// The end and the target of each. Only after [`Self::finish`].
+    pub fn long_branches(&self) -> Vec<(u32, u32)> {
+        let long = |(&(offset, gap), growth): (&(u32, Gap), &u32)| match gap {
+            Gap::Branch { target, is_long: true, .. } => Some((offset + growth, self.offset(self.labels[target]))),
+            _ => None,
+        };
+        self.gaps.iter().zip(&self.growth[1..]).filter_map(long).collect()
+    }
+
     pub fn finish(&mut self) -> Vec<u8> {
         for round in 0.. {
             self.measure();

@@ -21,6 +21,7 @@ use smallvec::SmallVec;
 pub use ty::*;
 
 use crate::RegSet;
+use crate::assembly::Statement;
 use crate::fragment::{Clause, Symbol};
 use crate::variables::{Note, Subject};
 
@@ -52,6 +53,7 @@ pub struct Tables {
     pub subjects: Vec<Subject>,
     /// In the order of lowering; from selection on, by block.
     pub notes: Vec<Note>,
+    pub statements: Vec<Statement>,
     pub traits: Traits,
 }
 
@@ -62,6 +64,8 @@ pub struct Traits {
     pub moves_stack_pointer: bool,
     /// It calls `setjmp` or the like, so a slot may be read again long after its last use.
     pub returns_twice: bool,
+    /// Its inline assembly has labels, so no block may be copied.
+    pub defines_labels: bool,
     pub no_red_zone: bool,
     pub probes_stack: bool,
     pub prefers_size: bool,

@@ -1,4 +1,5 @@
-//! Atomic operations. An aligned word or less is done in line; anything else by libatomic.
+//! Atomic operations. An aligned word or less is done in line, and so are two words if the target can exchange
+//! them; anything else is done by libatomic.
 
 use palisade_ir::{Access, BinaryOp, IntPredicate, Intrinsic, Ordering, RmwOp, SyncScope};
 
@@ -22,10 +23,18 @@ impl Lowerer<'_> {
         (Type::int(bits as u32), is_native.then_some((bits / 8) as u8))
     }
 
+    fn is_native_pair(&self, bits: Type, access: Access) -> bool {
+        let pair_bytes = 2 * self.b.word.bytes();
+        bits == Type::int(8 * pair_bytes) && access.align.bytes() >= pair_bytes.into() && self.isa.exchanges_pairs()
+    }
+
     pub(super) fn atomic_load(&mut self, ty: Type, address: Val, access: Access) -> Lowered {
         let (bits, native) = self.atomic_bits(ty, access);
         let value = if native.is_some() {
             self.load(bits, address, access)
+        } else if self.is_native_pair(bits, access) {
+            let zero = self.zero(bits).parts;
+            Lowered { ty: bits, parts: self.isa.exchange_pair(self.b, address, &zero, &zero)[..].into() }
         } else {
             let result = self.temporary(bits);
             self.libatomic("__atomic_load", bits, &[address, result], 1);
@@ -39,6 +48,8 @@ impl Lowerer<'_> {
         let value = self.bitcast(bits, value);
         if native.is_some() {
             self.store(&value, address, access);
+        } else if self.is_native_pair(bits, access) {
+            self.update_in_loop(RmwOp::Xchg, address, &value, access);
         } else {
             let stored = self.in_memory(&value);
             self.libatomic("__atomic_store", bits, &[address, stored], 1);
@@ -59,6 +70,9 @@ impl Lowerer<'_> {
             let op = Op::CompareExchange(Ordering::SeqCst, bytes);
             let node = Node::new(op, self.b.ty(new.parts[0]), [address, wanted.parts[0], new.parts[0]]);
             Lowered::one(bits, self.b.emit(node))
+        } else if self.is_native_pair(bits, access) {
+            let expected: Parts = wanted.parts.iter().map(|&part| self.b.frozen(part)).collect();
+            Lowered { ty: bits, parts: self.isa.exchange_pair(self.b, address, &expected, &new.parts)[..].into() }
         } else {
             let [seen, new] = [&wanted, &new].map(|value| self.in_memory(value));
             self.libatomic("__atomic_compare_exchange", bits, &[address, seen, new], 2);
@@ -76,16 +90,21 @@ impl Lowerer<'_> {
             let old = self.b.emit(Node::new(Op::AtomicRmw(op, ordering, bytes), self.b.ty(int), [address, int]));
             return Ok(self.bitcast(operand.ty, &Lowered::one(bits, old)));
         }
+        Ok(self.update_in_loop(op, address, &operand, access))
+    }
+
+    fn update_in_loop(&mut self, op: RmwOp, address: Val, operand: &Lowered, access: Access) -> Lowered {
+        let bits = self.atomic_bits(operand.ty, access).0;
         // The first guess needs no ordering, but must be a value that memory really held.
         let guess = self.atomic_load(bits, address, Access { ordering: Some(Ordering::Monotonic), ..access });
         let (header, parts) = self.b.start_loop(&guess.parts);
         let guess = Lowered { ty: bits, parts };
         let old = self.bitcast(operand.ty, &guess);
-        let new = self.updated(op, &old, &operand);
+        let new = self.updated(op, &old, operand);
         let [seen, succeeded] = self.compare_exchange(address, &guess, &new, access);
         let failed = self.b.not(succeeded.parts[0]);
         self.b.repeat_while(failed, header, &seen.parts);
-        Ok(old)
+        old
     }
 
     /// What an `atomicrmw` stores.

@@ -19,7 +19,7 @@ impl Lowerer<'_> {
             ir::Op::Invoke(_) => self.invoke(inst)?,
             ir::Op::Resume => self.resume(operands[0])?,
             ir::Op::Unreachable => {}
-            ir::Op::CallBr(_) => return Err(Error::unsupported("`callbr` (`asm goto`) is not supported")),
+            ir::Op::CallBr(_) => self.call_branch(inst)?,
             op => return Err(Error::unsupported(format!("the `{}` instruction is not supported", op.keyword()))),
         }
         for from in std::iter::once(start).chain((first_new..self.b.blocks.len()).map(BlockId::new)) {

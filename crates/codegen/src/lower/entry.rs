@@ -20,12 +20,14 @@ pub(super) struct Frame {
     pub result_passing: Passing,
     pub allows_tail_calls: bool,
     pub indirect_branches: usize,
+    pub is_naked: bool,
+    /// Inline assembly has an operand in the frame pointer's register, or clobbers it.
+    pub lends_frame_pointer: bool,
 }
 
 /// Function attributes that change the generated code in ways that Palisade lacks. Ignoring one would silently
 /// drop a protection or an instrumentation.
 const UNMET_ATTRIBUTES: &[AttrKind] = &[
-    AttrKind::Naked,
     AttrKind::SafeStack,
     AttrKind::ShadowCallStack,
     AttrKind::SpeculativeLoadHardening,
@@ -78,6 +80,9 @@ impl Lowerer<'_> {
             return Err(Error::unsupported("`gc` is not supported"));
         }
         self.read_attributes(attributes)?;
+        if attributes.has(AttrKind::Naked) {
+            return self.enter_naked();
+        }
         self.b.tables.traits.preserved = self.isa.preserved_regs(function.convention)?;
         self.frame.result_passing = self.passing(&module.attributes[lists.result])?;
         self.b.tables.traits.is_for_debugging = !body.locations.is_empty() && !self.is_optimized();

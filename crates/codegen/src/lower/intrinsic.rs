@@ -102,6 +102,7 @@ impl Lowerer<'_> {
             Stackguard => self.required(Primitive::StackGuard, word, &[]),
             Readcyclecounter => self.primitive(Primitive::CycleCounter, Ty::I64, &[])?,
             GetRounding => self.primitive(Primitive::RoundingMode, Ty::I32, &[])?,
+            EhSjljSetjmp => self.set_jump(first),
             LoadRelative => {
                 let offset = self.as_word(&args[1], true);
                 let entry = self.b.binary(Op::Add, first, offset);
@@ -126,6 +127,7 @@ impl Lowerer<'_> {
                     }
                     VaStart => self.isa.va_start(self.b, first, self.frame.variadic_save_area?, &self.frame.arguments),
                     VaCopy => self.copy_bytes(first, args[1].parts[0], self.isa.va_list_bytes()),
+                    EhSjljLongjmp => self.isa.long_jump(self.b, first),
                     Stackrestore => self.set_stack_pointer(first),
                     Trap | Ubsantrap => _ = self.b.emit(Node::new(Op::Trap, Ty::Void, [])),
                     Debugtrap => _ = self.required(Primitive::DebugTrap, Ty::Void, &[]),
@@ -215,13 +217,5 @@ impl Lowerer<'_> {
 
     fn refuse_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type) -> Lowered {
         self.refuse(format_args!("the intrinsic @llvm.{}", intrinsic.name()), ty)
-    }
-
-    pub(super) fn target_intrinsic(&mut self, name: &[u8], ty: Type, _call: Call<'_>) -> Result<Lowered> {
-        Ok(self.refuse(format_args!("the intrinsic @{}", String::from_utf8_lossy(name)), ty))
-    }
-
-    pub(super) fn inline_assembly(&mut self, _asm: &ir::InlineAsm, ty: Type, _call: Call<'_>) -> Result<Lowered> {
-        Ok(self.refuse("inline assembly", ty))
     }
 }

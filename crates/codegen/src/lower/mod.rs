@@ -6,6 +6,7 @@
 
 mod abi;
 mod aggregate;
+mod assembly;
 mod atomic;
 mod bitcast;
 mod bits;
@@ -159,6 +160,7 @@ pub fn run(
         }
         lowerer.lower_block(block)?;
     }
+    lowerer.check_frame_pointer()?;
     lowerer.complete_phis()
 }
 

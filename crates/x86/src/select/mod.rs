@@ -9,6 +9,7 @@ mod control;
 mod integer;
 mod memory;
 mod native;
+mod special;
 
 use palisade_codegen::lir::{self, Node, SlotId, Ty, Val};
 use palisade_codegen::mir::{self, Operand, Role};

@@ -29,6 +29,7 @@ impl Rules<'_, '_> {
                 self.push(Op::new(Opcode::Fpop), &[]);
                 self.set(result, Cond(node.imm as u8));
             }
+            _ if self.special(result, op, node) => {}
             (_, Form::Bare | Form::Stack(_)) => self.push(op, &[]),
             (_, Form::Rm) => self.push_with(op, &[], Source::Memory(self.address(a))),
             (_, Form::RegRm) => self.unary(op, result, a),
@@ -38,6 +39,10 @@ impl Rules<'_, '_> {
                 self.push_with(op, &leading, source);
             }
             (_, Form::TiedRegRm) => self.binary(op, result, a, b),
+            (_, Form::RegRmReg) => {
+                let [a, b] = [a, b].map(|arg| self.used(arg, op.size));
+                self.push(op, &[Operand::result(result), a, b]);
+            }
             (_, form) => {
                 let first = if form == Form::RmReg { Operand::result(result) } else { self.tied(opcode, result) };
                 let used = Operand::used(self.cx.reg(a));

@@ -7,10 +7,18 @@ use crate::op::{Cond, Op, Size};
 use crate::rows::{Form, Imm, Opcode, Row, Traits};
 
 /// `emit` writes these itself.
-const UNENCODED: &[Opcode] = &[Opcode::Call, Opcode::TailCall, Opcode::CallTlsGetAddr, Opcode::ProbeLoop];
+const UNENCODED: &[Opcode] = &[
+    Opcode::Call,
+    Opcode::TailCall,
+    Opcode::CallTlsGetAddr,
+    Opcode::ProbeLoop,
+    Opcode::Statement,
+    Opcode::CallingStatement,
+    Opcode::Opaque,
+];
 const ONLY_YMM: &[Opcode] = &[Opcode::Vinsertf128, Opcode::Vextractf128];
-/// The manual lists their two operands the other way round.
-const REVERSED: &[Opcode] = &[Opcode::Test, Opcode::Xchg, Opcode::LockXadd];
+/// The manual lists their operands the other way round.
+const REVERSED: &[Opcode] = &[Opcode::Test, Opcode::Xchg, Opcode::LockXadd, Opcode::VmaskmovpsTo, Opcode::VmaskmovpdTo];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Operand {
@@ -117,6 +125,7 @@ fn takes_register(op: &Op) -> bool {
 fn takes_memory(op: &Op) -> bool {
     match op.opcode.row().form {
         Form::Bare | Form::Stack(_) | Form::InOpcode | Form::TiedInOpcode | Form::RegRmReg => false,
+        Form::Rm if matches!(op.opcode, Opcode::Rdrand | Opcode::Rdseed) => false,
         Form::RmReg => true,
         _ => op.memory_bytes().is_some() || has(op, Traits::ADDRESSES) || !has(op, Traits::VECTOR),
     }
@@ -154,6 +163,7 @@ fn mnemonic(op: &Op, is_vex: bool) -> String {
         ("movd", Size::Qword) => "movq",
         ("pinsrd", Size::Qword) => "pinsrq",
         ("pextrd", Size::Qword) => "pextrq",
+        (name, Size::Qword) if name.contains("xsave") || name.contains("xrstor") => &format!("{name}64"),
         (name, _) => name,
     };
     let prefix = if is_vex && !has(op, Traits::ONLY_VEX) { "v" } else { "" };

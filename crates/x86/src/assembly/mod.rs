@@ -1,0 +1,110 @@
+//! Inline assembly: what constraints and modifiers mean on x86-64, and the few statements that need no assembler.
+
+mod constraint;
+mod simple;
+mod text;
+
+use palisade_codegen::assembly::{Assembler, Binding, Chunk, Constraint, Dialect, Statement, Wrapping};
+use palisade_codegen::lir::{self, Builder, Node, Ty, Val};
+use palisade_codegen::{Reg, RegSet};
+
+use crate::encode::{Address, encode};
+use crate::features::Features;
+use crate::op::{Op, Size};
+use crate::regs::{RAX, RBP, RBX, RCX, RDI, RDX, RSP};
+use crate::rows::Opcode;
+use crate::{X86_64, intrinsic};
+
+pub const OPAQUE: lir::Op = lir::Op::NativeEffect(Opcode::Opaque as u16);
+
+impl Assembler for X86_64 {
+    fn constraint(&self, code: &[u8]) -> Option<Constraint> {
+        constraint::of(code)
+    }
+
+    fn clobber(&self, code: &[u8]) -> Option<Constraint> {
+        constraint::clobbered(code)
+    }
+
+    fn frame_regs(&self) -> [Reg; 2] {
+        [RSP, RBP]
+    }
+
+    fn spell(&self, operand: &Binding, modifier: Option<u8>, dialect: Dialect) -> Option<String> {
+        text::spell(operand, modifier, dialect)
+    }
+
+    fn translate(&self, template: &[u8], dialect: Dialect, wrapping: &Wrapping) -> Vec<Chunk> {
+        let is_bare = wrapping.labels.is_none() && !wrapping.has_wide_vectors();
+        let encoded = is_bare.then(|| simple::encode_all(template, dialect)).flatten();
+        encoded.unwrap_or_else(|| vec![Chunk::Text(text::wrap(template, dialect, wrapping))])
+    }
+
+    fn statement_op(&self, is_call: bool) -> lir::Op {
+        lir::Op::NativeEffect(if is_call { Opcode::CallingStatement } else { Opcode::Statement } as u16)
+    }
+
+    fn opaque_op(&self) -> lir::Op {
+        OPAQUE
+    }
+
+    fn read_flag(&self, b: &mut Builder, condition: u8) -> Val {
+        let truth =
+            b.emit(Node::new(lir::Op::NativeEffect(Opcode::Set as u16), Ty::BOOL, []).with_imm(condition.into()));
+        b.assume(truth, 1, 2);
+        truth
+    }
+
+    fn target_intrinsic(&self, b: &mut Builder, name: &[u8], args: &[&[Val]], result: &[Ty]) -> Option<Vec<Val>> {
+        intrinsic::expand(*self, b, name.strip_prefix(b"llvm.x86.")?, args, result)
+    }
+
+    fn exchanges_pairs(&self) -> bool {
+        self.features.contains(Features::CX16)
+    }
+
+    fn exchange_pair(&self, b: &mut Builder, address: Val, expected: &[Val], new: &[Val]) -> [Val; 2] {
+        let (mut code, pair) = (Vec::new(), Address { base: Some(RDI.number()), ..Address::default() });
+        encode(&mut code, &Op::new(Opcode::LockCmpxchg16b), &[], Some(&pair), false);
+        let inputs = [(RDI, address), (RAX, expected[0]), (RDX, expected[1]), (RBX, new[0]), (RCX, new[1])];
+        let statement = Statement { chunks: vec![Chunk::Bytes(code)], clobbers: RegSet::of(&[RAX, RDX]), passed: 0 };
+        b.statement(self.statement_op(false), &inputs, statement);
+        [RAX, RDX].map(|reg| b.receive(reg, Ty::I64))
+    }
+
+    /// The statement clobbers every register, so that nothing but the frame has to be restored.
+    fn set_jump(&self, b: &mut Builder, buffer: Val) -> Val {
+        let (mut code, mut second_return) = (Vec::new(), Vec::new());
+        encode(&mut second_return, &Op::new(Opcode::MovImm).with_imm(1), &[RAX.number()], None, false);
+        let mut first_return = buffer_access(Opcode::MovTo, RAX, RESUME_ADDRESS);
+        encode(&mut first_return, &Op::new(Opcode::MovImm), &[RAX.number()], None, false);
+        first_return.extend([SHORT_JUMP, second_return.len() as u8]);
+        let resume = Address { is_relative: true, displacement: first_return.len() as i32, ..Address::default() };
+        encode(&mut code, &Op::sized(Opcode::Lea, Size::Qword), &[RAX.number()], Some(&resume), false);
+        let chunks = [code, first_return, second_return].map(Chunk::Bytes).into();
+        let statement = Statement { chunks, clobbers: RegSet::ALL - RSP - RBP, passed: 0 };
+        b.statement(self.statement_op(true), &[(RDI, buffer)], statement);
+        b.receive(RAX, Ty::I32)
+    }
+
+    fn long_jump(&self, b: &mut Builder, buffer: Val) {
+        let fields = [(RBP, FRAME_POINTER), (RAX, RESUME_ADDRESS), (RSP, STACK_POINTER)];
+        let mut code = fields.map(|(reg, offset)| buffer_access(Opcode::Mov, reg, offset)).concat();
+        encode(&mut code, &Op::new(Opcode::JumpIndirect), &[RAX.number()], None, false);
+        let statement = Statement { chunks: vec![Chunk::Bytes(code)], ..Statement::default() };
+        b.statement(self.statement_op(false), &[(RDI, buffer)], statement);
+    }
+}
+
+// The fields of the buffer of `__builtin_setjmp`. The front end fills in the first and the last.
+const FRAME_POINTER: i32 = 0;
+const RESUME_ADDRESS: i32 = 8;
+const STACK_POINTER: i32 = 16;
+
+const SHORT_JUMP: u8 = 0xeb;
+
+fn buffer_access(opcode: Opcode, reg: Reg, displacement: i32) -> Vec<u8> {
+    let (mut code, field) = (Vec::new(), Address { base: Some(RDI.number()), displacement, ..Address::default() });
+    encode(&mut code, &Op::sized(opcode, Size::Qword), &[reg.number()], Some(&field), false);
+    code
+}
