@@ -259,14 +259,6 @@ fn arithmetic(op: BinaryOp, lhs: u128, rhs: u128, bits: u64) -> Option<u128> {
 }
 
 fn compare(predicate: IntPredicate, lhs: u128, rhs: u128, bits: u64) -> bool {
-    use IntPredicate::*;
     let order = if predicate.is_signed() { signed(lhs, bits).cmp(&signed(rhs, bits)) } else { lhs.cmp(&rhs) };
-    match predicate {
-        Eq => order.is_eq(),
-        Ne => order.is_ne(),
-        Ugt | Sgt => order.is_gt(),
-        Uge | Sge => order.is_ge(),
-        Ult | Slt => order.is_lt(),
-        Ule | Sle => order.is_le(),
-    }
+    predicate.holds(order)
 }

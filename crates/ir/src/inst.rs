@@ -362,6 +362,19 @@ impl IntPredicate {
         [Eq, Ne, Ugt, Uge, Ult, Ule, Ugt, Uge, Ult, Ule][self as usize]
     }
 
+    /// Whether it holds for operands that are in this order, as signed numbers if it is signed.
+    pub const fn holds(self, order: std::cmp::Ordering) -> bool {
+        use IntPredicate::*;
+        match self {
+            Eq => order.is_eq(),
+            Ne => order.is_ne(),
+            Ugt | Sgt => order.is_gt(),
+            Uge | Sge => order.is_ge(),
+            Ult | Slt => order.is_lt(),
+            Ule | Sle => order.is_le(),
+        }
+    }
+
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
     }

@@ -275,16 +275,8 @@ fn evaluate(op: Op, ty: Ty, lhs: i64, rhs: i64) -> Option<i64> {
         Op::RotateLeft => rotate(count),
         Op::RotateRight => rotate((bits - count) % bits),
         Op::Compare(predicate) => {
-            use IntPredicate::*;
             let order = if predicate.is_signed() { lhs.cmp(&rhs) } else { left.cmp(&right) };
-            i64::from(match predicate {
-                Eq => order.is_eq(),
-                Ne => order.is_ne(),
-                Ugt | Sgt => order.is_gt(),
-                Uge | Sge => order.is_ge(),
-                Ult | Slt => order.is_lt(),
-                Ule | Sle => order.is_le(),
-            })
+            i64::from(predicate.holds(order))
         }
         _ => return None,
     })
