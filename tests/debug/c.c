@@ -1,5 +1,5 @@
 // What gdb sees of C.
-// RUN: $ROOT/tests/debug/session.sh %s -O0
+// RUN: $ROOT/tests/debug/debug.sh %s -O0
 
 // --- lines
 #line 10
@@ -90,8 +90,8 @@ int main(void) { sized(2); }
 // CHECK: $5 = 1
 
 // --- optimised
-// RUN: $ROOT/tests/debug/session.sh %s -O2
-// RUN: $ROOT/tests/debug/session.sh %s -O2 -ffunction-sections -gdwarf-4
+// RUN: $ROOT/tests/debug/debug.sh %s -O2
+// RUN: $ROOT/tests/debug/debug.sh %s -O2 -ffunction-sections -gdwarf-4
 #line 10
 volatile long sink = 3;
 static const int limit = -5;

@@ -1,5 +1,5 @@
 // What gdb sees of C++.
-// RUN: $ROOT/tests/debug/session.sh %s -O0
+// RUN: $ROOT/tests/debug/debug.sh %s -O0
 namespace shapes {
 struct Base { int id = 1; virtual int area() const { return 0; } };
 template <class T, int N, class... Rest> struct Box : virtual Base {

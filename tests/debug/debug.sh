@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: session.sh FILE FLAG...
+# usage: debug.sh FILE FLAG...
 # Builds FILE with clang and Palisade, verifies the DWARF, and runs the file's `// GDB:` commands in gdb.
 set -euo pipefail
 file=$1
