@@ -86,7 +86,7 @@ impl Compiler {
         self
     }
 
-    /// Checks the compiler's own work after each pass.
+    /// Checks every register allocation, by running it on symbols.
     pub fn verify_each(mut self, yes: bool) -> Self {
         self.backend.verify_each = yes;
         self

@@ -30,7 +30,7 @@ pub struct Codegen {
     /// Skip an optional pass
     #[arg(long, value_name = "PASS", value_delimiter = ',', help_heading = INSPECTION)]
     disable_pass: Vec<String>,
-    /// Check the compiler's own work after each pass
+    /// Check every register allocation, by running it on symbols
     #[arg(long, help_heading = INSPECTION)]
     verify_each: bool,
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true)]
