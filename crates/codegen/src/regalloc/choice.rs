@@ -36,6 +36,14 @@ impl<T: Target> Allocator<'_, T> {
         of(value).or_else(|| Some(self.s.live.values[value].like).filter(|&like| like != Val::NONE).and_then(of))
     }
 
+    /// Whether the header of the innermost loop has a member of the value's web in `reg`.
+    #[inline]
+    pub(super) fn is_expected_in(&self, reg: Reg, value: Val) -> bool {
+        self.header.map(|header| &self.s.entries[header]).is_some_and(|state| {
+            state.occupied.contains(reg) && self.s.webs.leader(state.holder[reg.index()]) == self.s.webs.leader(value)
+        })
+    }
+
     /// The one register that would suit the value best.
     pub(super) fn wish(&self, value: Val) -> Option<Reg> {
         self.favourite(value).map(|(reg, _)| reg).or(self.s.live.values[value].wanted)
@@ -52,9 +60,7 @@ impl<T: Target> Allocator<'_, T> {
             if crossing > threshold * self.frequency { free & self.shelters(crossing) } else { RegSet::EMPTY };
         let header = self.header.map(|header| &self.s.entries[header]);
         if let Some((reg, leader)) = self.favourite(value).filter(|favourite| free.contains(favourite.0)) {
-            let is_expected = header.is_some_and(|state| {
-                state.occupied.contains(reg) && self.s.webs.leader(state.holder[reg.index()]) == leader
-            });
+            let is_expected = self.is_expected_in(reg, leader);
             if is_expected || shelters.contains(reg) || (shelters.is_empty() && self.cheap_regs().contains(reg)) {
                 return reg;
             }
@@ -106,11 +112,7 @@ impl<T: Target> Allocator<'_, T> {
             return 0.4 * urgency;
         }
         // What the loop's header expects in a register is reloaded on the way back, needed or not.
-        let leader = self.s.webs.leader(value);
-        let is_expected = self.header.is_some_and(|header| {
-            let state = &self.s.entries[header];
-            state.occupied.contains(reg) && self.s.webs.leader(state.holder[reg.index()]) == leader
-        });
+        let is_expected = self.is_expected_in(reg, value);
         (if is_expected { urgency.max(0.5) } else { urgency }) + self.store_cost(value, self.state.clean.contains(reg))
     }
 

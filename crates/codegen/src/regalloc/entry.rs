@@ -158,11 +158,7 @@ impl<T: Target> Allocator<'_, T> {
         let missing = if candidate.is_param { candidate.in_slot } else { 1.0 - candidate.in_reg };
         let saved_reload = if reg.is_some_and(|reg| self.preserved.contains(reg)) { live.urgency } else { live.calm };
         let saved_store = (1.0 - missing) * self.store_cost(live.value, candidate.is_clean);
-        let is_expected = self.header.zip(reg).is_some_and(|(header, reg)| {
-            let state = &self.s.entries[header];
-            state.occupied.contains(reg)
-                && self.s.webs.leader(state.holder[reg.index()]) == self.s.webs.leader(live.value)
-        });
+        let is_expected = reg.is_some_and(|reg| self.is_expected_in(reg, live.value));
         let saved_reload = if is_expected { saved_reload.max(0.5) } else { saved_reload };
         candidate.worth = live.urgency + saved_store - missing + if is_expected { 0.5 } else { 0.0 };
         missing < 0.01 || saved_reload + saved_store > missing
