@@ -17,14 +17,21 @@
 // The derive macros name the crate as its users do.
 extern crate self as palisade;
 
+pub mod audit;
+pub mod cfi;
+pub mod cli;
 mod compile;
 mod error;
 pub mod ext;
 mod functions;
+pub mod interpret;
 pub mod ir;
 mod link;
 mod module;
+pub mod poison;
 mod program;
+pub mod refine;
+pub mod sandbox;
 mod source;
 mod target;
 

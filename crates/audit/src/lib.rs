@@ -1,0 +1,1 @@
+//! Finds the protections in machine code. Internal to Palisade: use the `palisade` crate.

@@ -1,0 +1,1 @@
+//! Builds the C and C++ library of sandboxed programs. Internal to Palisade: use the `palisade` crate.

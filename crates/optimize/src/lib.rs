@@ -1,0 +1,1 @@
+//! A small optimiser for IR. Internal to Palisade: use the `palisade` crate.

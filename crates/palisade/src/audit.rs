@@ -1,0 +1,1 @@
+//! Which protections a built program has.

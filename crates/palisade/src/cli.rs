@@ -1,0 +1,119 @@
+//! The `palisade` command: its subcommands and its exit statuses.
+
+mod audit;
+mod bisect;
+mod codegen;
+mod compile;
+mod host;
+mod interpret;
+mod job_server;
+mod link;
+mod opt;
+mod refine;
+mod report;
+mod run;
+mod schemas;
+mod stand_in;
+mod streams;
+mod threads;
+mod validate;
+mod verify;
+
+use std::process::ExitCode;
+
+use crate::{Error, ErrorKind, Result};
+use clap::{Parser, Subcommand};
+
+const STATUS_HELP: &str = "\
+Exit status:
+  0  done, or the answer is yes
+  1  invalid IR
+  2  a wrong call, or a file that cannot be read or written
+  3  a construct that is not supported, or a stated limit";
+
+/// A fast optimising compiler for LLVM IR.
+///
+/// Input is text or bitcode, told apart by its content. `-` is standard input or output.
+#[derive(Parser)]
+#[command(version, after_long_help = STATUS_HELP, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Compile(compile::Arguments),
+    Run(run::Arguments),
+    /// Stand in for clang, with Palisade as the code generator
+    Cc(stand_in::Arguments),
+    /// Stand in for clang++
+    #[command(name = "c++")]
+    Cxx(stand_in::Arguments),
+    /// Run cargo, with Palisade as the code generator
+    Cargo(stand_in::Arguments),
+    /// Put the links palisade-cc and palisade-c++ beside this program
+    InstallLinks,
+    Bisect(bisect::Arguments),
+    Verify(verify::Arguments),
+    Opt(opt::Arguments),
+    Link(link::Arguments),
+    Validate(validate::Arguments),
+    Refine(refine::Arguments),
+    Interpret(interpret::Arguments),
+    Audit(audit::Arguments),
+}
+
+/// Does what the process's arguments ask. Call it first thing in `main`.
+pub fn main() -> ExitCode {
+    job_server::connect();
+    report::install_panic_hook();
+    let outcome = stand_in::run(&Vec::from_iter(std::env::args_os())).unwrap_or_else(run_own_command);
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        report::error(&error);
+        status(&error)
+    }))
+}
+
+fn run_own_command() -> Result<u8> {
+    match Arguments::parse().command {
+        Command::Compile(arguments) => compile::run(&arguments).map(|()| 0),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
+        Command::Interpret(arguments) => interpret::run(&arguments),
+        Command::Refine(arguments) => refine::run(&arguments),
+        Command::Validate(arguments) => validate::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Link(arguments) => link::run(&arguments).map(|()| 0),
+        Command::Opt(arguments) => opt::run(&arguments).map(|()| 0),
+        Command::InstallLinks => stand_in::install_links().map(|()| 0),
+        Command::Bisect(arguments) => bisect::run(&arguments),
+        Command::Cc(_) | Command::Cxx(_) | Command::Cargo(_) => unreachable!("these never reach the parser"),
+    }
+}
+
+fn status(error: &Error) -> u8 {
+    match error.kind() {
+        ErrorKind::Invalid => 1,
+        ErrorKind::Unsupported => 3,
+        _ => 2,
+    }
+}
+
+fn unsupported(what: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("{what} is not supported"))
+}
+
+/// Fails for the first of these reserved options that was given.
+fn refuse_options(options: &[(&str, bool)]) -> Result<()> {
+    options
+        .iter()
+        .find(|option| option.1)
+        .map_or(Ok(()), |option| Err(unsupported(&format!("the option {}", option.0))))
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    use clap::CommandFactory;
+    Arguments::command().debug_assert();
+}

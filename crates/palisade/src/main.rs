@@ -1,0 +1,8 @@
+//! The `palisade` program.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    palisade::cli::main()
+}

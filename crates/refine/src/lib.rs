@@ -1,0 +1,1 @@
+//! Proves that one function may replace another. Internal to Palisade: use the `palisade` crate.

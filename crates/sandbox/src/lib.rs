@@ -1,0 +1,1 @@
+//! Runs validated code in a sandbox. Internal to Palisade: use the `palisade` crate.

@@ -1,0 +1,1 @@
+//! What operations on values mean, poison included. Internal to Palisade: use the `palisade` crate.
