@@ -5,12 +5,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use palisade_ir::{Error, Result, Table};
 
 use crate::lir::{BlockId, ENTRY, SlotId};
 use crate::lower::{FRAME_LIMIT_BYTES, PAGE_BYTES};
-use crate::mir::{Function, Inst, Op};
+use crate::mir::{FrameState, Function, Inst, Op};
 use crate::variables::Subject;
 use crate::{Kind, RegSet, Target};
 
@@ -28,6 +29,19 @@ pub struct Frame {
     /// arguments. They differ if the slots are in the red zone.
     pub depth_bytes: u32,
     pub stack_pointer_depth_bytes: u32,
+    /// Likewise, the lowest saved register.
+    pub saved_depth_bytes: u32,
+}
+
+impl Frame {
+    /// All that lies below the saved registers, as offsets from the incoming arguments.
+    pub fn slot_range(&self) -> Range<i32> {
+        -(self.depth_bytes as i32)..-(self.saved_depth_bytes as i32)
+    }
+
+    pub fn saved_range<T: Target>(&self) -> Range<i32> {
+        -(self.saved_depth_bytes as i32)..-(T::ENTRY_DEPTH_BYTES as i32)
+    }
 }
 
 /// The offset of a slot that nothing uses.
@@ -64,8 +78,15 @@ pub fn run<T: Target>(target: &T, function: &mut Function<T>) -> Result<()> {
     frame.saved -= results;
     let is_simple = !traits.needs_frame_pointer && !traits.defines_labels && frame.slot_bytes < PAGE_BYTES.into();
     function.frame = frame;
-    let [prologue, epilogue] = target.frame_code(function);
+    let [mut prologue, mut epilogue] = target.frame_code(function);
     let entrances = if is_simple && !prologue.is_empty() { shrink_wrap(function, &needing) } else { None };
+    for (code, [during, after]) in [
+        (&mut prologue, [FrameState::Opening, FrameState::Open]),
+        (&mut epilogue, [FrameState::Closing, FrameState::Closed]),
+    ] {
+        code.insert(0, function.inst(Op::Frame(during), &[]));
+        code.push(function.inst(Op::Frame(after), &[]));
+    }
     if entrances.is_none() {
         function.blocks.iter_mut().for_each(|block| block.has_frame = true);
     }
@@ -87,7 +108,7 @@ pub fn kind_of<T: Target>(inst: &Inst<T::Op>) -> Kind {
     if let Op::Target(op) = &inst.op { T::kind(op) } else { Kind::Plain }
 }
 
-fn slot_of<T: Target>(inst: &Inst<T::Op>) -> Option<SlotId> {
+pub fn slot_of<T: Target>(inst: &Inst<T::Op>) -> Option<SlotId> {
     match &inst.op {
         Op::Spill(_, slot) | Op::Reload(_, slot) => Some(*slot),
         Op::Target(op) => T::slot_of(op),

@@ -143,6 +143,8 @@ pub enum Primitive<'a> {
     ThreadPointer,
     DebugTrap,
     CycleCounter,
+    /// `[value]`, with zeros in the rest of its register. A target declines if there is no rest.
+    Scrub,
     /// As `FLT_ROUNDS` numbers it.
     RoundingMode,
 }

@@ -3,6 +3,8 @@
 //! A function goes from LLVM IR to [`lir`], to [`mir`], to a [`fragment`]. `pipeline.rs` lists the passes on the way.
 
 pub mod assembly;
+mod clear;
+pub mod edit;
 mod flow;
 pub mod fragment;
 pub mod frame;
@@ -11,6 +13,7 @@ pub mod lir;
 mod lower;
 pub mod mir;
 mod opt;
+mod passes;
 mod pipeline;
 mod place;
 mod reg;
@@ -20,9 +23,11 @@ mod target;
 mod thread;
 pub mod variables;
 
+pub use clear::Clearing;
 pub use isa::Isa;
 pub use lower::PAGE_BYTES;
-pub use pipeline::{Backend, Options, Worker};
+pub use passes::{AddedPass, PassEntry, Position, Presence, Subject, list_passes};
+pub use pipeline::{Backend, Options, Pipeline, Worker};
 pub use reg::{Reg, RegClass, RegSet};
 pub use regalloc::check::run as check_allocation;
 pub use target::{Kind, Target};

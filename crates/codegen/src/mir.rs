@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::fragment::UnwindStep;
 use crate::frame::Frame;
-use crate::lir::{BlockId, Edge, SlotId, Tables, Ty, Val};
+use crate::lir::{BlockId, CallInfo, Edge, SlotId, Tables, Ty, Val};
 use crate::{Reg, RegClass, RegSet, Target};
 
 pub struct Function<T: Target> {
@@ -116,12 +116,22 @@ pub enum Op<X> {
     Unwind(UnwindStep),
     /// An entry of [`Tables::notes`] takes effect. No code.
     Note(u32),
+    /// The frame is in this state from here on. No code.
+    Frame(FrameState),
     Target(X),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameState {
+    Closed,
+    Opening,
+    Open,
+    Closing,
 }
 
 impl<X> Op<X> {
     pub fn has_code(&self) -> bool {
-        !matches!(self, Self::Receive | Self::Available | Self::Unwind(_) | Self::Note(_))
+        !matches!(self, Self::Receive | Self::Available | Self::Unwind(_) | Self::Note(_) | Self::Frame(_))
     }
 }
 
@@ -265,47 +275,53 @@ impl<T: Target> Function<T> {
         self.operands(inst).iter().filter(|operand| operand.is_result()).map(|operand| operand.reg).collect::<RegSet>()
             | inst.clobbers
     }
+
+    /// For a call or a tail call.
+    pub fn call_info(&self, inst: &Inst<T::Op>) -> Option<&CallInfo> {
+        let Op::Target(op) = &inst.op else { return None };
+        Some(&self.tables.calls[T::call_of(op)?])
+    }
+
+    /// An instruction as a line of a dump.
+    pub fn spell(&self, inst: &Inst<T::Op>) -> String {
+        let listed = |is_result: bool| {
+            let operands = self.operands(inst).iter();
+            let shown =
+                operands.filter(|operand| operand.is_result() == is_result && !operand.role.contains(Role::FOLDED));
+            shown.map(|operand| self.spell_operand(operand)).collect::<Vec<_>>().join(", ")
+        };
+        let op = match &inst.op {
+            Op::Target(op) => op.to_string(),
+            Op::Branch(condition) => format!("branch {}", T::condition_name(*condition)),
+            op => format!("{op:?}").to_lowercase(),
+        };
+        let results = listed(true);
+        format!("{results}{}{op} {}", if results.is_empty() { "" } else { " = " }, listed(false)).trim_end().to_owned()
+    }
+
+    fn spell_operand(&self, operand: &Operand) -> String {
+        let (reg, vreg) = (T::reg_name(operand.reg), operand.vreg);
+        let text = match (self.is_allocated, operand.role.contains(Role::FIXED)) {
+            (true, _) => reg.to_owned(),
+            (false, true) => format!("{vreg:?}:{reg}"),
+            (false, false) => format!("{vreg:?}"),
+        };
+        match operand.role {
+            role if role.contains(Role::BASE) => format!("base {text}"),
+            role if role.contains(Role::INDEX) => format!("index {text}"),
+            _ => text,
+        }
+    }
 }
 
 impl<T: Target> fmt::Display for Function<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let values = |values: &[Val]| values.iter().map(|value| format!("{value:?}")).collect::<Vec<_>>().join(", ");
-        let spell = |operand: &Operand| {
-            let (reg, vreg) = (T::reg_name(operand.reg), operand.vreg);
-            let text = match (self.is_allocated, operand.role.contains(Role::FIXED)) {
-                (true, _) => reg.to_owned(),
-                (false, true) => format!("{vreg:?}:{reg}"),
-                (false, false) => format!("{vreg:?}"),
-            };
-            match operand.role {
-                role if role.contains(Role::BASE) => format!("base {text}"),
-                role if role.contains(Role::INDEX) => format!("index {text}"),
-                _ => text,
-            }
-        };
         for &id in &self.order {
             let block = &self.blocks[id];
             writeln!(f, "{id:?}({}):  ; runs {:.3}", values(&block.params), block.frequency)?;
-            for inst in &block.insts {
-                let listed = |is_result: bool| {
-                    let shown = self
-                        .operands(inst)
-                        .iter()
-                        .filter(|o| o.is_result() == is_result && !o.role.contains(Role::FOLDED));
-                    shown.map(spell).collect::<Vec<_>>().join(", ")
-                };
-                let op = match &inst.op {
-                    Op::Target(op) => op.to_string(),
-                    Op::Branch(condition) => format!("branch {}", T::condition_name(*condition)),
-                    op => format!("{op:?}").to_lowercase(),
-                };
-                let results = listed(true);
-                writeln!(
-                    f,
-                    "  {}",
-                    format!("{results}{}{op} {}", if results.is_empty() { "" } else { " = " }, listed(false))
-                        .trim_end()
-                )?;
+            for inst in block.insts.iter().filter(|inst| !matches!(inst.op, Op::Frame(_))) {
+                writeln!(f, "  {}", self.spell(inst))?;
             }
             for edge in &block.edges {
                 writeln!(f, "  -> {:?}({})", edge.target, values(&edge.args))?;

@@ -1,17 +1,25 @@
-//! The list of passes, and the one loop that runs, times, dumps and checks them.
+//! The one loop that runs, times, dumps and checks the passes.
 
 use std::fmt::Write;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use palisade_ir::{Body, Error, GlobalId, Module, Result};
 
+use crate::edit::{Editor, Point, Snippet};
 use crate::fragment::Fragment;
 use crate::lir::ENTRY;
-use crate::opt::{self, Unit};
-use crate::{Target, frame, lower, mir, place, regalloc, select, thread};
+use crate::opt::Unit;
+use crate::passes::{self, Action, AddedPass, Pass, Subject};
+use crate::{Clearing, Target, lower, mir, regalloc, select};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
+    /// For each function that makes no request of its own.
+    pub clearing: Clearing,
+    pub sandbox: bool,
+    pub jump_tables: bool,
+    pub added_passes: Vec<Arc<dyn AddedPass>>,
     /// Passes that run only when they are named.
     pub machine_passes: Vec<String>,
     /// Optional passes to leave out, which narrows down a miscompilation.
@@ -24,70 +32,18 @@ pub struct Options {
     pub print_function: Option<String>,
 }
 
-struct Pass<T: Target> {
-    name: &'static str,
-    presence: Presence,
-    run: fn(&mut Job<'_, '_, T>) -> Result<()>,
+/// The passes that some options choose.
+pub struct Pipeline<T: Target> {
+    options: Options,
+    /// Each with whether to print the function after it.
+    passes: Vec<(Pass<T>, bool)>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Presence {
-    Required,
-    Optional,
-    OnRequest,
-}
-
-fn all_passes<T: Target>() -> Vec<Pass<T>> {
-    macro_rules! pass {
-        ($presence:ident $name:literal, |$job:ident| $run:expr) => {
-            Pass::<T> { name: $name, presence: Presence::$presence, run: |$job| Outcome::into_result($run) }
-        };
+impl<T: Target> Pipeline<T> {
+    /// Fails if the options name a pass that does not exist.
+    pub fn new(options: Options) -> Result<Self> {
+        Ok(Self { passes: passes::chosen(&options)?, options })
     }
-    vec![
-        pass!(Required "lower", |job| job.lower()),
-        pass!(Optional "promote", |job| opt::promote::run(&mut job.worker.unit)),
-        pass!(Required "simplify", |job| opt::simplify::run(&mut job.worker.unit)),
-        pass!(Required "dead", |job| opt::dead::run(&mut job.worker.unit)),
-        pass!(Optional "branches", |job| opt::branches::run(&mut job.worker.unit)),
-        // The passes from here to allocation leave the blocks and edges alone.
-        pass!(Required "flow", |job| job.worker.unit.flow.compute(&mut job.worker.unit.b)),
-        pass!(Optional "hoist", |job| opt::hoist::run(&mut job.worker.unit)),
-        pass!(Optional "sink", |job| opt::sink::run(&mut job.worker.unit)),
-        pass!(Required "select", |job| job.select()),
-        pass!(Required "regalloc", |job| job.allocate()),
-        pass!(Required "thread", |job| thread::skip_empty_blocks(&mut job.worker.mir)),
-        // Follows allocation, which decides the spill slots and the registers to save.
-        pass!(Required "frame", |job| frame::run(&job.target, &mut job.worker.mir)),
-        pass!(Optional "copy-dispatch", |job| thread::copy_dispatch(&mut job.worker.mir)),
-        pass!(Optional "place", |job| place::run(&mut job.worker.mir)),
-        pass!(Optional "copy-tails", |job| thread::copy_short_tails(&mut job.worker.mir)),
-        pass!(Optional "peephole", |job| job.target.peephole(&mut job.worker.mir)),
-        pass!(OnRequest "nop", |job| insert_no_op(&mut job.worker.mir)),
-        pass!(Required "encode", |job| job.target.encode(&job.worker.mir, job.body).map(|code| job.fragment = code)),
-    ]
-}
-
-/// Lets a pass that cannot fail return nothing.
-trait Outcome {
-    fn into_result(self) -> Result<()>;
-}
-
-impl Outcome for () {
-    fn into_result(self) -> Result<()> {
-        Ok(())
-    }
-}
-
-impl Outcome for Result<()> {
-    fn into_result(self) -> Result<()> {
-        self
-    }
-}
-
-/// No edge leads back to the entry, so the no-op runs once a call.
-fn insert_no_op<T: Target>(function: &mut mir::Function<T>) {
-    let no_op = function.inst(mir::Op::Target(T::NO_OP), &[]);
-    function.blocks[ENTRY].insts.insert(0, no_op);
 }
 
 /// A code generator for one module. Threads share it, and each has its own [`Worker`].
@@ -95,39 +51,14 @@ pub struct Backend<'m, T: Target> {
     module: &'m Module,
     facts: lower::ModuleFacts,
     options: Options,
-    /// Each with whether to print the function after it.
     passes: Vec<(Pass<T>, bool)>,
 }
 
 impl<'m, T: Target> Backend<'m, T> {
     /// The module must be verified, and so must each body before it is compiled.
-    pub fn new(module: &'m Module, options: &Options) -> Result<Self> {
-        let all = all_passes::<T>();
-        let check_names = |given: &[String], what: &str, extra: &[&'static str], presence: Option<Presence>| {
-            let known = all.iter().filter(|pass| presence.is_none_or(|presence| pass.presence == presence));
-            let known: Vec<&str> = known.map(|pass| pass.name).chain(extra.iter().copied()).collect();
-            let unknown = given.iter().find(|name| !known.contains(&name.as_str()));
-            unknown.map_or(Ok(()), |name| {
-                Err(Error::invalid(format!("there is no {what} `{name}`; choose from: {}", known.join(", "))))
-            })
-        };
-        check_names(&options.machine_passes, "machine pass", &[], Some(Presence::OnRequest))?;
-        check_names(&options.disabled_passes, "optional pass", &[], Some(Presence::Optional))?;
-        check_names(&options.print_after, "pass", &["all", "last"], None)?;
+    pub fn new(module: &'m Module, Pipeline { options, passes }: Pipeline<T>) -> Result<Self> {
         T::check_module(module)?;
-        let has = |list: &[String], name: &str| list.iter().any(|other| other == name);
-        let runs = |pass: &Pass<T>| {
-            !has(&options.disabled_passes, pass.name)
-                && (pass.presence != Presence::OnRequest || has(&options.machine_passes, pass.name))
-        };
-        let with_printing = |pass: Pass<T>| {
-            let is_printed = [pass.name, if pass.name == "encode" { "last" } else { "all" }]
-                .iter()
-                .any(|name| has(&options.print_after, name));
-            (pass, is_printed)
-        };
-        let passes = all.into_iter().filter(runs).map(with_printing).collect();
-        Ok(Self { module, facts: lower::ModuleFacts::new(module)?, options: options.clone(), passes })
+        Ok(Self { module, facts: lower::ModuleFacts::new(module, &options)?, options, passes })
     }
 
     pub fn worker(&self) -> Worker<'_, T> {
@@ -150,7 +81,7 @@ pub struct Worker<'b, T: Target> {
 }
 
 /// The compilation of one function.
-struct Job<'j, 'b, T: Target> {
+pub(crate) struct Job<'j, 'b, T: Target> {
     worker: &'j mut Worker<'b, T>,
     target: T,
     function: GlobalId,
@@ -170,17 +101,26 @@ impl<T: Target> Worker<'_, T> {
     fn run_passes(&mut self, function: GlobalId, body: &Body) -> Result<Fragment> {
         let Backend { module, options, passes, .. } = self.backend;
         let attributes = module.globals[function].as_function().expect("a function").attributes;
-        let target = T::for_function(module, module.attributes.of_function(attributes))?;
+        let target = T::for_function(module, module.attributes.of_function(attributes), options)?;
         let is_shown =
             options.print_function.as_ref().is_none_or(|name| name.as_bytes() == module.global_name(function));
         let mut job = Job { worker: self, target, function, body, is_selected: false, fragment: Fragment::default() };
-        for (index, (pass, is_printed)) in passes.iter().enumerate() {
+        for (index, ((pass, action), is_printed)) in passes.iter().enumerate() {
             let start = options.time_passes.then(Instant::now);
-            (pass.run)(&mut job)?;
+            let has_changed = match action {
+                Action::BuiltIn(run) => run(&mut job).map(|()| true)?,
+                Action::Added(added) => {
+                    job.run_added(&**added).map_err(|error| error.within(format_args!("pass `{}`", pass.name)))?
+                }
+            };
             let worker = &mut *job.worker;
             worker.times[index] += start.map_or(Duration::ZERO, |start| start.elapsed());
             if *is_printed && is_shown {
-                let code: &dyn std::fmt::Display = if job.is_selected { &worker.mir } else { &*worker.unit.b };
+                let code: &dyn std::fmt::Display = match job.is_selected {
+                    _ if !has_changed => &"; unchanged\n",
+                    true => &worker.mir,
+                    false => &*worker.unit.b,
+                };
                 writeln!(worker.dump, "; {} after {}\n{code}", module.display_global(function), pass.name)
                     .expect("a string takes anything");
             }
@@ -195,29 +135,70 @@ impl<T: Target> Worker<'_, T> {
 
     /// The time that this worker has spent in each pass, if [`Options::time_passes`] is set.
     pub fn timings(&self) -> Vec<(&'static str, Duration)> {
-        self.backend.passes.iter().map(|(pass, _)| pass.name).zip(self.times.iter().copied()).collect()
+        self.backend.passes.iter().map(|((pass, _), _)| pass.name).zip(self.times.iter().copied()).collect()
     }
 }
 
 impl<T: Target> Job<'_, '_, T> {
-    fn lower(&mut self) -> Result<()> {
+    pub fn unit(&mut self) -> &mut Unit {
+        &mut self.worker.unit
+    }
+
+    pub fn mir(&mut self) -> &mut mir::Function<T> {
+        &mut self.worker.mir
+    }
+
+    pub fn on_target<R>(&mut self, pass: impl FnOnce(&T, &mut mir::Function<T>) -> R) -> R {
+        pass(&self.target, &mut self.worker.mir)
+    }
+
+    pub fn estimate_flow(&mut self) {
+        self.worker.unit.flow.compute(&mut self.worker.unit.b);
+    }
+
+    /// No edge leads back to the entry, so the no-op runs once a call.
+    pub fn insert_no_op(&mut self) -> Result<()> {
+        let mut editor = Editor::new(&self.target, &mut self.worker.mir);
+        editor.insert(Point { block: ENTRY, index: 0 }, &Snippet::NoOp)?;
+        editor.finish();
+        Ok(())
+    }
+
+    fn run_added(&mut self, pass: &dyn AddedPass) -> Result<bool> {
+        let subject = Subject { module: self.worker.backend.module, function: self.function, body: self.body };
+        let mut editor = Editor::new(&self.target, &mut self.worker.mir);
+        match (pass.run(subject, &mut editor)?, editor.finish()) {
+            (false, true) => Err(Error::invalid("it inserted code, but says that it changed nothing")),
+            (has_changed, _) => Ok(has_changed),
+        }
+    }
+
+    pub fn confine(&mut self) -> Result<()> {
+        if self.worker.backend.options.sandbox { self.on_target(T::confine) } else { Ok(()) }
+    }
+
+    pub fn encode(&mut self) -> Result<()> {
+        self.target.encode(&self.worker.mir, self.body).map(|fragment| self.fragment = fragment)
+    }
+
+    pub fn lower(&mut self) -> Result<()> {
         let Worker { backend, unit, lowering, .. } = &mut *self.worker;
         lower::run((backend.module, &backend.facts), (self.function, self.body), &self.target, &mut unit.b, lowering)?;
         unit.flow.compute_edges(&mut unit.b);
         Ok(())
     }
 
-    fn select(&mut self) {
+    pub fn select(&mut self) {
         let Worker { unit, mir, selection, .. } = &mut *self.worker;
         select::run(&self.target, unit, self.body.blocks.len() as u32, mir, selection);
         self.is_selected = true;
     }
 
-    fn allocate(&mut self) {
+    pub fn allocate(&mut self) {
         let Worker { backend, unit, mir, allocation, .. } = &mut *self.worker;
         regalloc::run(&self.target, mir, &unit.flow, allocation);
         if backend.options.verify_each
-            && let Err(fault) = regalloc::check::run(mir)
+            && let Err(fault) = regalloc::check::run(self.target.allocatable(), mir)
         {
             panic!("the register allocation is wrong: {fault}");
         }

@@ -63,6 +63,7 @@ pub(crate) fn run<T: Target>(
     let Unit { b: lir, flow, uses, homes, .. } = &*unit;
     for node in lir.nodes.iter() {
         mir.vregs.push(VirtualReg { ty: node.ty, origin: Origin::Computed });
+        mir.tables.traits.has_wide_values |= matches!(node.ty, Ty::Wide(_));
     }
     for block in lir.blocks.ids() {
         mir.new_block(flow.frequency[block], block.0);
@@ -265,6 +266,7 @@ impl<T: Target> Selector<'_, T> {
         }
         if self.notes[value].wanted_bits == 0 && lir.op(value).is_leaf() {
             self.mir.vregs[value].origin = match lir.op(value) {
+                Op::Undef if !self.mir.tables.traits.clearing.is_empty() => Origin::Constant(self.constant_op(value)),
                 Op::Undef => Origin::Undefined,
                 _ => Origin::Constant(self.constant_op(value)),
             };

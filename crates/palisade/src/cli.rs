@@ -9,6 +9,7 @@ mod interpret;
 mod job_server;
 mod link;
 mod opt;
+mod passes;
 mod refine;
 mod report;
 mod run;
@@ -20,7 +21,9 @@ mod validate;
 mod verify;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use crate::machine::Pass;
 use crate::{Error, ErrorKind, Result};
 use clap::{Parser, Subcommand};
 
@@ -55,6 +58,7 @@ enum Command {
     /// Put the links palisade-cc and palisade-c++ beside this program
     InstallLinks,
     Bisect(bisect::Arguments),
+    Passes(passes::Arguments),
     Verify(verify::Arguments),
     Opt(opt::Arguments),
     Link(link::Arguments),
@@ -64,15 +68,42 @@ enum Command {
     Audit(audit::Arguments),
 }
 
-/// Does what the process's arguments ask. Call it first thing in `main`.
-pub fn main() -> ExitCode {
-    job_server::connect();
-    report::install_panic_hook();
-    let outcome = stand_in::run(&Vec::from_iter(std::env::args_os())).unwrap_or_else(run_own_command);
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        report::error(&error);
-        status(&error)
-    }))
+/// The whole `palisade` command, for a program that offers it with passes of its own.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     palisade::cli::CommandLine::new().run()
+/// }
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct CommandLine {
+    passes: Vec<Arc<dyn Pass>>,
+}
+
+impl CommandLine {
+    /// The command as it is installed.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a machine pass to every subcommand that generates code.
+    pub fn add_pass(mut self, pass: impl Pass) -> Self {
+        self.passes.push(Arc::new(pass));
+        self
+    }
+
+    /// Does what the arguments of the process ask. It takes over the process, so call it once, first thing in `main`.
+    pub fn run(self) -> ExitCode {
+        job_server::connect();
+        report::install_panic_hook();
+        passes::ADDED.get_or_init(|| self.passes);
+        let outcome = stand_in::run(&Vec::from_iter(std::env::args_os())).unwrap_or_else(run_own_command);
+        ExitCode::from(outcome.unwrap_or_else(|error| {
+            report::error(&error);
+            status(&error)
+        }))
+    }
 }
 
 fn run_own_command() -> Result<u8> {
@@ -84,6 +115,7 @@ fn run_own_command() -> Result<u8> {
         Command::Refine(arguments) => refine::run(&arguments),
         Command::Validate(arguments) => validate::run(&arguments),
         Command::Verify(arguments) => verify::run(&arguments),
+        Command::Passes(arguments) => passes::run(&arguments).map(|()| 0),
         Command::Link(arguments) => link::run(&arguments).map(|()| 0),
         Command::Opt(arguments) => opt::run(&arguments).map(|()| 0),
         Command::InstallLinks => stand_in::install_links().map(|()| 0),

@@ -3,15 +3,17 @@
 //! Each function is read, verified, compiled and dropped in one go, so it stays in the cache, and memory is needed
 //! only for the functions in hand.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use palisade_codegen::Backend;
 use palisade_codegen::fragment::Fragment;
+use palisade_codegen::{AddedPass, Backend, Clearing, Pipeline, Presence};
 use palisade_ir::GlobalId;
 use palisade_verify::{Scratch, Verifier};
 use palisade_x86::X86_64;
 
-use crate::{Error, ErrorKind, Module, Result, functions, target};
+use crate::machine::{Adapter, Pass, PassInfo};
+use crate::{Architecture, Error, ErrorKind, Module, Result, functions, target};
 
 /// The options of a compilation. By default it makes position-independent code for the module's target.
 ///
@@ -29,8 +31,24 @@ use crate::{Error, ErrorKind, Module, Result, functions, target};
 pub struct Compiler {
     backend: palisade_codegen::Options,
     layout: palisade_elf::Options,
+    passes: Vec<Arc<dyn Pass>>,
     triple: Option<String>,
     in_process: bool,
+}
+
+/// When a function clears its stack frame. docs/clear-stack.md says what each mode promises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClearStack {
+    /// Never.
+    #[default]
+    None,
+    /// No function can see what earlier calls left on the stack.
+    Entry,
+    /// No function leaves anything on the stack or in scratch registers.
+    Exit,
+    /// Both.
+    Both,
 }
 
 /// A module whose functions are machine code.
@@ -62,7 +80,58 @@ impl Compiler {
         self
     }
 
-    /// Adds registered machine passes to the pipeline.
+    /// Sets the mode of each function that does not ask for one itself.
+    pub fn clear_stack(mut self, mode: ClearStack) -> Self {
+        self.backend.clearing = match mode {
+            ClearStack::None => Clearing::empty(),
+            ClearStack::Entry => Clearing::ENTRY,
+            ClearStack::Exit => Clearing::EXIT,
+            ClearStack::Both => Clearing::ENTRY | Clearing::EXIT,
+        };
+        self
+    }
+
+    /// Makes code that obeys the rules of the [sandbox](crate::sandbox).
+    pub fn sandbox(mut self, yes: bool) -> Self {
+        self.backend.sandbox = yes;
+        self
+    }
+
+    /// Makes each function reach its callees and other symbols through a table in data.
+    pub fn jump_tables(mut self, yes: bool) -> Self {
+        self.backend.jump_tables = yes;
+        self
+    }
+
+    /// Adds a machine pass of your own.
+    pub fn add_pass(self, pass: impl Pass) -> Self {
+        self.add_shared_pass(Arc::new(pass))
+    }
+
+    /// Like [`Self::add_pass`], for a pass whose findings you want to read afterwards.
+    pub fn add_shared_pass(mut self, pass: Arc<dyn Pass>) -> Self {
+        self.passes.push(pass);
+        self
+    }
+
+    /// Every pass of the code generator, in order.
+    pub fn passes(&self) -> Result<Vec<PassInfo>> {
+        let entries = palisade_codegen::list_passes::<X86_64>(&self.backend_options(Architecture::X86_64));
+        let info = |palisade_codegen::PassEntry { name, summary, presence }| PassInfo {
+            name,
+            summary,
+            is_optional: presence != Presence::Required,
+            is_on_request: presence == Presence::OnRequest,
+        };
+        Ok(entries.map_err(|error| Error::new(ErrorKind::Usage, error.message()))?.into_iter().map(info).collect())
+    }
+
+    fn backend_options(&self, architecture: Architecture) -> palisade_codegen::Options {
+        let adapt = |pass: &Arc<dyn Pass>| Arc::new(Adapter { pass: pass.clone(), architecture }) as Arc<dyn AddedPass>;
+        palisade_codegen::Options { added_passes: self.passes.iter().map(adapt).collect(), ..self.backend.clone() }
+    }
+
+    /// Turns on machine passes that run only on request.
     pub fn machine_passes(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.backend.machine_passes.extend(names.into_iter().map(Into::into));
         self
@@ -124,10 +193,9 @@ impl Compiler {
         let module = &*module;
         let verifier = Verifier::new(&module.ir);
         module.blame(timings.measure("verify", || verifier.globals()))?;
-        let backend = Backend::<X86_64>::new(&module.ir, &self.backend).map_err(|error| match error.kind() {
-            palisade_ir::ErrorKind::Invalid => Error::new(ErrorKind::Usage, error.message()),
-            palisade_ir::ErrorKind::Unsupported => module.source.blame(&error),
-        })?;
+        let pipeline = Pipeline::<X86_64>::new(self.backend_options(Architecture::X86_64));
+        let pipeline = pipeline.map_err(|error| Error::new(ErrorKind::Usage, error.message()))?;
+        let backend = module.blame(Backend::new(&module.ir, pipeline))?;
 
         let wants_debug_info = !self.in_process && palisade_dwarf::is_wanted(&module.ir);
         let mut debug_fault =

@@ -27,6 +27,7 @@ mod functions;
 pub mod interpret;
 pub mod ir;
 mod link;
+pub mod machine;
 mod module;
 pub mod poison;
 mod program;
@@ -35,7 +36,7 @@ pub mod sandbox;
 mod source;
 mod target;
 
-pub use compile::{Compiled, Compiler};
+pub use compile::{ClearStack, Compiled, Compiler};
 pub use error::{Error, ErrorKind, Result};
 pub use functions::current_function;
 pub use link::Linked;
@@ -43,6 +44,7 @@ pub use module::Module;
 pub use palisade_runtime::{exit_at_once, limit_memory, restore_default_signals};
 pub use program::Program;
 pub use source::{Location, Source};
+pub use target::Architecture;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]

@@ -2,6 +2,25 @@
 
 use palisade_ir::{DataLayout, Error, Module, Result, TlsModel, Visibility};
 
+/// An instruction set that Palisade generates code for. It displays as the first part of its triple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Architecture {
+    /// With the System V ABI.
+    X86_64,
+    /// A32 instructions and VFPv3-D16, with the hard-float ABI.
+    Armv7,
+}
+
+impl std::fmt::Display for Architecture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::X86_64 => "x86_64",
+            Self::Armv7 => "armv7",
+        })
+    }
+}
+
 const X86_64_TRIPLE: &str = "x86_64-unknown-linux-gnu";
 const X86_64_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
 

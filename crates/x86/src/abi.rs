@@ -12,7 +12,7 @@ use crate::regs::*;
 pub const STACK_ALIGN: Align = Align::from_bytes(16).unwrap();
 pub const PRESERVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15, RSP]);
 
-const INT_ARGUMENTS: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
+pub const INT_ARGUMENTS: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const FLOAT_ARGUMENTS: u32 = 8;
 const INT_RESULTS: [Reg; 3] = [RAX, RDX, RCX];
 

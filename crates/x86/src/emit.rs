@@ -119,14 +119,11 @@ impl Emitter<'_> {
                 mir::Op::Reload(ty, slot) => self.inst(inst, &slot_access(ty, slot, false)),
                 mir::Op::Jump => self.jump(block.edges[0].target, next),
                 mir::Op::Branch(cond) => self.branch(Cond(cond), [block.edges[0].target, block.edges[1].target], next),
-                mir::Op::Unwind(step) => {
-                    self.describe(step);
-                    self.prologue_end = if id == self.function.order[0] && inst.location.is_none() {
-                        self.code.mark()
-                    } else {
-                        self.prologue_end
-                    };
+                mir::Op::Unwind(step) => self.describe(step),
+                mir::Op::Frame(mir::FrameState::Open) if id == self.function.order[0] => {
+                    self.prologue_end = self.code.mark()
                 }
+                mir::Op::Frame(_) => {}
                 mir::Op::Target(op) => self.target_inst(id, inst, &op),
             }
         }

@@ -16,12 +16,12 @@ use crate::{Function, Inst};
 
 /// A function that makes no calls may use this much below the stack pointer (psABI, "The Stack Frame").
 const RED_ZONE_BYTES: u32 = 128;
-const RETURN_ADDRESS_DEPTH: u32 = 8;
+pub const RETURN_ADDRESS_DEPTH: u32 = 8;
 const FRAME_POINTER_DEPTH: u32 = 16;
 
 pub const ENTRY_RULE: UnwindStep = UnwindStep::Cfa { register: 7, offset: RETURN_ADDRESS_DEPTH as i32 };
 
-fn rule(reg: Reg, depth: u32) -> UnwindStep {
+pub fn rule(reg: Reg, depth: u32) -> UnwindStep {
     UnwindStep::Cfa { register: dwarf_number(reg), offset: depth as i32 }
 }
 
@@ -47,10 +47,16 @@ pub fn slot_address(function: &Function, slot: SlotId) -> (Reg, i32) {
     } else {
         frame.depth_bytes as i32 - frame.offsets[slot] as i32
     };
+    let (base, distance) = anchor(function, true);
+    if slot == SlotId::OUTGOING { (RSP, 0) } else { (base, distance - depth) }
+}
+
+/// A register, and how far above it the incoming arguments are.
+pub fn anchor(function: &Function, has_frame: bool) -> (Reg, i32) {
     match function.tables.traits.moves_stack_pointer {
-        _ if slot == SlotId::OUTGOING => (RSP, 0),
-        true => (RBP, FRAME_POINTER_DEPTH as i32 - depth),
-        false => (RSP, frame.stack_pointer_depth_bytes as i32 - depth),
+        _ if !has_frame => (RSP, RETURN_ADDRESS_DEPTH as i32),
+        true => (RBP, FRAME_POINTER_DEPTH as i32),
+        false => (RSP, function.frame.stack_pointer_depth_bytes as i32),
     }
 }
 
@@ -61,6 +67,7 @@ pub fn code(function: &mut Function) -> [Vec<Inst>; 2] {
     let is_leaf = !frame.has_calls && !traits.moves_stack_pointer;
     let align = if is_leaf { frame.slot_align.max(8) } else { STACK_ALIGN.bytes() };
     frame.depth_bytes = (u64::from(pushed) + frame.slot_bytes).next_multiple_of(align) as u32;
+    frame.saved_depth_bytes = pushed;
     let fits_red_zone = is_leaf && !traits.no_red_zone && frame.depth_bytes - pushed <= RED_ZONE_BYTES;
     frame.stack_pointer_depth_bytes = if fits_red_zone { pushed } else { frame.depth_bytes };
     [Writer::prologue, Writer::epilogue].map(|write| {

@@ -2,6 +2,7 @@
 
 mod abi;
 mod assembly;
+mod edit;
 mod emit;
 mod encode;
 mod features;
@@ -18,11 +19,14 @@ mod select;
 mod tests;
 mod upper;
 
+use std::ops::Range;
+
+use palisade_codegen::edit::{Code, Snippet};
 use palisade_codegen::fragment::Fragment;
 use palisade_codegen::isa::{ArgumentSummary, Extended, Piece, Primitive};
 use palisade_codegen::lir::{self, BlockId, Builder, SlotId, Ty, Val};
 use palisade_codegen::select::Selector;
-use palisade_codegen::{Isa, Kind, Reg, RegSet, Target, mir};
+use palisade_codegen::{Isa, Kind, Options, Reg, RegSet, Target, mir};
 use palisade_ir::{Align, AttrSetData, Body, CallingConvention, Error, Module, Result};
 
 use crate::features::Features;
@@ -43,9 +47,10 @@ impl Target for X86_64 {
     type Op = Op;
 
     const WORD: Ty = Ty::I64;
-    const ALLOCATABLE: RegSet = RegSet::ALL.without(RegSet::of(&[regs::RSP]));
+
     const FRAME_POINTER: Reg = regs::RBP;
-    const NO_OP: Op = Op::new(Opcode::Nop);
+    const ENTRY_DEPTH_BYTES: u32 = frame::RETURN_ADDRESS_DEPTH;
+    const SPARE: RegSet = RegSet::EMPTY;
 
     fn check_module(module: &Module) -> Result<()> {
         let layout = module.data_layout();
@@ -58,9 +63,16 @@ impl Target for X86_64 {
         }
     }
 
-    fn for_function(module: &Module, attributes: &AttrSetData) -> Result<Self> {
+    fn for_function(module: &Module, attributes: &AttrSetData, options: &Options) -> Result<Self> {
+        if options.jump_tables {
+            return Err(Error::unsupported("the option --jump-tables is not supported"));
+        }
         let text = |key| attributes.string(&module.names, key).unwrap_or_default();
         Ok(Self { features: Features::parse(text("target-cpu"), text("target-features"))? })
+    }
+
+    fn allocatable(&self) -> RegSet {
+        RegSet::ALL - regs::RSP
     }
 
     fn clears_upper_half(node: &lir::Node) -> bool {
@@ -97,6 +109,15 @@ impl Target for X86_64 {
         }
     }
 
+    fn call_of(op: &Op) -> Option<lir::CallId> {
+        let is_tail = matches!(op.opcode, Opcode::TailCall | Opcode::TailCallIndirect);
+        op.call().or(is_tail.then_some(lir::CallId(op.imm as u32)))
+    }
+
+    fn stored_range(op: &Op, operands: &[mir::Operand]) -> Option<Range<i32>> {
+        edit::stored_range(op, operands)
+    }
+
     fn slot_of(op: &Op) -> Option<SlotId> {
         if let Base::Slot(slot) = op.memory?.base { Some(slot) } else { None }
     }
@@ -110,6 +131,18 @@ impl Target for X86_64 {
         if self.passes_wide() {
             upper::run(function);
         }
+    }
+
+    fn write_snippet(&self, code: &mut Code<'_, Self>, snippet: &Snippet<'_>) -> Result<()> {
+        edit::write(code, snippet, self.features)
+    }
+
+    fn fragile_points(function: &Function, insts: &[Inst]) -> Vec<bool> {
+        edit::fragile_points(function, insts)
+    }
+
+    fn confine(&self, _: &mut Function) -> Result<()> {
+        Err(Error::unsupported("the option --sandbox is not supported"))
     }
 
     fn encode(&self, function: &Function, body: &Body) -> Result<Fragment> {

@@ -143,6 +143,7 @@ rows! {
     MovTo = "mov", RmReg, 0x89, Register, None, SIZED | HAS_BYTE_FORM;
     MovImmTo = "mov", Rm, 0xc7 / 0, Register, Full, SIZED | HAS_BYTE_FORM;
     MovImm = "mov", InOpcode, 0xb8, Register, Wide, SIZED;
+    MovLow = "mov", RegRm, 0x8b, Bytes(4), None;
     Movzx8 = "movzx", RegRm, 0x0fb6, Bytes(1), None, SIZED | BYTE_SOURCE;
     Movzx16 = "movzx", RegRm, 0x0fb7, Bytes(2), None, SIZED;
     Movsx8 = "movsx", RegRm, 0x0fbe, Bytes(1), None, SIZED | BYTE_SOURCE;
@@ -216,6 +217,7 @@ rows! {
     Xchg = "xchg", TiedRegRm, 0x87, Register, None, SIZED | HAS_BYTE_FORM;
     LockXadd = "xadd", TiedRegRm, 0x0fc1, Register, None, SIZED | WRITES_FLAGS | HAS_BYTE_FORM | LOCKED;
     LockAdd = "add", RmReg, 0x01, Register, None, SIZED | WRITES_FLAGS | HAS_BYTE_FORM | LOCKED;
+    LockInc = "inc", Rm, 0xff / 0, Register, None, SIZED | WRITES_FLAGS | ADDRESSES | LOCKED;
     LockCmpxchg = "cmpxchg", RmReg, 0x0fb1, Register, None, SIZED | WRITES_FLAGS | HAS_BYTE_FORM | LOCKED;
     LockCmpxchg16b = "cmpxchg16b", Rm, 0x0fc7 / 1, Register, None, WIDE | WRITES_FLAGS | ADDRESSES | LOCKED;
     Mfence = "mfence", Bare, 0x0fae / 6, Register, None;
@@ -255,6 +257,7 @@ rows! {
     Fsubp = "fsubp", Stack(1), 0xde / 5, Register, None;
     Fdivp = "fdivp", Stack(1), 0xde / 7, Register, None;
     Fsqrt = "fsqrt", Stack(2), 0xd9 / 7, Register, None;
+    Fldz = "fldz", Stack(6), 0xd9 / 5, Register, None;
     Fucomip = "fucomip", Stack(1), 0xdf / 5, Register, None, WRITES_FLAGS;
     Fpop = "fstp", Stack(0), 0xdd / 3, Register, None;
 
@@ -266,6 +269,7 @@ rows! {
     MovssTo = "movss", RmReg, 0xf30f11, Register, None, VECTOR | ADDRESSES;
     MovsdFrom = "movsd", RegRm, 0xf20f10, Register, None, VECTOR | ADDRESSES;
     MovsdTo = "movsd", RmReg, 0xf20f11, Register, None, VECTOR | ADDRESSES;
+    MovqLow = "movq", RegRm, 0xf30f7e, Bytes(8), None, VECTOR;
     MovdFromInt = "movd", RegRm, 0x660f6e, Sized, None, VECTOR | SIZED;
     MovdToInt = "movd", RmReg, 0x660f7e, Register, None, VECTOR | SIZED;
     Pinsrb = "pinsrb", TiedRegRm, 0x660f3a20, Bytes(1), Byte, VECTOR;

@@ -13,7 +13,7 @@ use crate::rows::Opcode;
 use crate::{Function, Inst, X86_64};
 
 pub fn run(function: &mut Function) {
-    if !function.vregs.iter().any(|vreg| matches!(vreg.ty, Ty::Wide(_))) {
+    if !function.tables.traits.has_wide_values {
         return;
     }
     let mut starts_dirty = Table::<BlockId, bool>::filled(function.blocks.len(), false);

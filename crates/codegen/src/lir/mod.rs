@@ -20,10 +20,10 @@ use palisade_ir::{Align, LocationId, Table};
 use smallvec::SmallVec;
 pub use ty::*;
 
-use crate::RegSet;
 use crate::assembly::Statement;
 use crate::fragment::{Clause, Symbol};
 use crate::variables::{Note, Subject};
+use crate::{Clearing, RegSet};
 
 pub const ENTRY: BlockId = BlockId(0);
 
@@ -75,6 +75,16 @@ pub struct Traits {
     pub guard: Option<SlotId>,
     /// The registers that the caller expects to find unchanged.
     pub preserved: RegSet,
+    pub clearing: Clearing,
+    /// Those that may hold arguments on entry, whether or not they are used.
+    pub argument_regs: RegSet,
+    /// It asks for the frame pointer, and so may reach any slot without naming it.
+    pub needs_frame_address: bool,
+    /// Set by selection.
+    pub has_wide_values: bool,
+    pub uses_extended_unit: bool,
+    /// How many results it returns on that unit's stack.
+    pub extended_results: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,6 +109,24 @@ pub struct CallInfo {
     pub may_unwind: bool,
     /// For the call that ends an [`End::Invoke`] block, an entry of [`Tables::handlers`].
     pub handler: Option<u32>,
+    pub callee: Option<Symbol>,
+    pub residue: Residue,
+}
+
+impl CallInfo {
+    pub fn new(callee: Option<Symbol>, clobbers: RegSet) -> Self {
+        let residue = Residue::Registers;
+        Self { passed: 0, clobbers, is_tail: false, may_unwind: false, handler: None, callee, residue }
+    }
+}
+
+/// Where a callee may leave the secrets that it was given, as far as its caller answers for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Residue {
+    Only(RegSet),
+    /// In any that it clobbers.
+    Registers,
+    RegistersAndStack,
 }
 
 /// What a `landingpad` catches.

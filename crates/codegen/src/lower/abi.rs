@@ -235,6 +235,10 @@ impl Lowerer<'_> {
     }
 }
 
+pub(super) fn regs_of(pieces: &[Piece]) -> crate::RegSet {
+    pieces.iter().filter_map(|piece| if let Place::Reg(reg) = piece.place { Some(reg) } else { None }).collect()
+}
+
 /// The type of a piece that is returned on the extended unit's stack.
 fn float_type(kind: PieceKind) -> Type {
     match kind {

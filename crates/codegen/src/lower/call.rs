@@ -2,7 +2,7 @@
 
 use palisade_ir::{AttrKind, Call, CallingConvention, ConstantKind, Intrinsic, TailKind};
 
-use super::abi::{Passing, Pieces};
+use super::abi::{Passing, Pieces, regs_of};
 use super::*;
 use crate::isa::PieceKind;
 use crate::{Reg, RegSet};
@@ -151,7 +151,9 @@ impl Lowerer<'_> {
         let summary = self.isa.place_arguments(&mut pieces, is_variadic);
         let result_pieces = result_pieces.unwrap_or_default();
         let clobbers = (RegSet::ALL - self.isa.preserved_regs(convention)?) | regs_of(&result_pieces);
-        let info = CallInfo { passed: 0, clobbers, is_tail: false, may_unwind: false, handler: None };
+        let symbol = if let Op::Symbol(id) = self.b.op(callee) { Some(self.b.tables.symbols[id].symbol) } else { None };
+        let info =
+            CallInfo { residue: self.residue(symbol, regs_of(&result_pieces)), ..CallInfo::new(symbol, clobbers) };
         Ok(Outgoing {
             callee,
             result,
@@ -199,7 +201,7 @@ impl Lowerer<'_> {
         if outgoing.summary.stack_align > self.isa.stack_align() {
             let top = self.stack_pointer();
             area = self.b.binary_imm(Op::And, top, -(outgoing.summary.stack_align.bytes() as i64));
-            self.set_stack_pointer(area);
+            self.lower_stack_pointer(top, area);
             outgoing.saved_stack_pointer = Some(top);
         }
         let in_regs = self.deliver(&outgoing.pieces, &outgoing.parts, area);
@@ -209,6 +211,15 @@ impl Lowerer<'_> {
     fn transfer(&mut self, outgoing: &Outgoing, mut in_regs: SmallVec<[(Reg, Val); 8]>) {
         if let Some(reg) = self.isa.float_count_reg().filter(|_| outgoing.is_variadic) {
             in_regs.push((reg, self.b.int(Ty::I32, outgoing.summary.float_regs.into())));
+        }
+        // The callee stores the argument registers that this call does not use too.
+        if outgoing.is_variadic && self.clears(Clearing::ENTRY) {
+            for reg in self.isa.variadic_regs(&outgoing.summary) {
+                let zero = self.b.zero(if reg.class() == crate::RegClass::Int { self.b.word } else { Ty::F64 });
+                if in_regs.iter().all(|passed| passed.0 != reg) {
+                    in_regs.push((reg, zero));
+                }
+            }
         }
         let passed = self.pass(&in_regs);
         let call = self.b.tables.calls.push(CallInfo { passed, ..outgoing.info });
@@ -223,12 +234,13 @@ impl Lowerer<'_> {
             return self.load_plain(outgoing.result, address);
         }
         let parts = self.receive(&outgoing.result_pieces, &in_regs);
-        self.take_incoming(outgoing.result, &mut &parts[..])
+        let result = self.take_incoming(outgoing.result, &mut &parts[..]);
+        self.scrubbed(result, Clearing::ENTRY)
     }
 
     pub(super) fn restore_stack_pointer(&mut self, outgoing: &Outgoing) {
         if let Some(top) = outgoing.saved_stack_pointer {
-            self.set_stack_pointer(top);
+            self.raise_stack_pointer(top);
         }
     }
 
@@ -236,7 +248,10 @@ impl Lowerer<'_> {
     fn may_jump(&self, call: Call<'_>, outgoing: &Outgoing) -> Result<bool> {
         let extension =
             self.passing(&self.module.attributes[self.module.attributes[call.site.attributes].result])?.extension;
+        // A callee that wipes nothing would leave its arguments in their registers.
+        let leaves_secrets = self.clears(Clearing::EXIT) && !matches!(outgoing.info.residue, Residue::Only(_));
         Ok(self.frame.allows_tail_calls
+            && !leaves_secrets
             && outgoing.summary.stack_bytes == 0
             && outgoing.result_address.is_none()
             && self.frame.result_address.is_none()
@@ -294,7 +309,7 @@ impl Lowerer<'_> {
             }
             position += if piece.kind == PieceKind::Extended { self.limb_count(80) } else { 1 };
         }
-        self.check_stack_guard();
+        self.prepare_to_leave();
         let area = self.b.slot_address(SlotId::INCOMING, 0);
         let mut in_regs = self.deliver(&outgoing.pieces, &outgoing.parts, area);
         if is_guaranteed && outgoing.is_variadic {
@@ -306,11 +321,4 @@ impl Lowerer<'_> {
         self.b.end_block(End::Exit, []);
         Ok(())
     }
-}
-
-fn regs_of(pieces: &Pieces) -> RegSet {
-    pieces
-        .iter()
-        .filter_map(|piece| if let crate::isa::Place::Reg(reg) = piece.place { Some(reg) } else { None })
-        .collect()
 }

@@ -2,9 +2,9 @@
 
 use palisade_ir::{AttrKind, AttrSetData};
 
-use super::abi::{Passing, Pieces};
+use super::abi::{Passing, Pieces, regs_of};
 use super::*;
-use crate::isa::ArgumentSummary;
+use crate::isa::{ArgumentSummary, Place};
 
 /// What the entry leaves for the rest of the function.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(super) struct Frame {
     /// The registers that may hold variadic arguments, as they were on entry.
     pub variadic_regs: Vec<(crate::Reg, Val)>,
     pub variadic_save_area: Option<Val>,
+    /// The stack pointer before anything is allocated at run time, if that must be wiped.
+    pub fixed_bottom: Option<Val>,
     pub result_passing: Passing,
     pub allows_tail_calls: bool,
     pub indirect_branches: usize,
@@ -37,7 +39,6 @@ const UNMET_ATTRIBUTES: &[AttrKind] = &[
 
 /// Likewise, each with the values that ask for nothing.
 const UNMET_STRING_ATTRIBUTES: &[(&str, &[&str])] = &[
-    ("zero-call-used-regs", &["skip"]),
     ("split-stack", &[]),
     ("patchable-function-entry", &["0"]),
     ("patchable-function-prefix", &["0"]),
@@ -84,6 +85,7 @@ impl Lowerer<'_> {
             return self.enter_naked();
         }
         self.b.tables.traits.preserved = self.isa.preserved_regs(function.convention)?;
+        self.b.tables.traits.clearing = self.facts.clearing.of(self.function);
         self.frame.result_passing = self.passing(&module.attributes[lists.result])?;
         self.b.tables.traits.is_for_debugging = !body.locations.is_empty() && !self.is_optimized();
         self.survey_body();
@@ -99,6 +101,8 @@ impl Lowerer<'_> {
             self.add_pieces(ty, self.passing(&module.attributes[lists.param(index)])?, &mut pieces);
         }
         self.frame.arguments = self.isa.place_arguments(&mut pieces, signature.variadic);
+        self.b.tables.slots[SlotId::INCOMING].size_bytes = self.frame.arguments.stack_bytes;
+        self.b.tables.traits.argument_regs = regs_of(&pieces);
         let in_regs = self.receive_regs(&pieces);
         if signature.variadic {
             self.receive_variadic_regs();
@@ -117,11 +121,15 @@ impl Lowerer<'_> {
                 }
             }
             let value = self.take_incoming(ty, &mut parts);
+            let value = self.scrubbed(value, Clearing::ENTRY);
             if attributes.has(AttrKind::StructRet) {
                 self.frame.result_address = Some(value.parts[0]);
             }
             let kept = self.keep(&value);
             self.scratch.params.push(kept);
+        }
+        if self.clears(Clearing::EXIT_STACK) && self.allocates_at_run_time() {
+            self.frame.fixed_bottom = Some(self.stack_pointer());
         }
         self.place_stack_guard(attributes);
         self.refusal.take().map_or(Ok(()), Err)
@@ -173,6 +181,7 @@ impl Lowerer<'_> {
     fn receive_variadic_regs(&mut self) {
         for reg in self.isa.variadic_regs(&self.frame.arguments) {
             let ty = if reg.class() == crate::RegClass::Int { self.b.word } else { Ty::Vector(Lane::I64) };
+            self.b.tables.traits.argument_regs |= reg;
             self.frame.variadic_regs.push((reg, self.b.emit(Node::new(Op::Receive(reg), ty, []))));
         }
         let starts = |inst| {
@@ -189,8 +198,11 @@ impl Lowerer<'_> {
             self.store_plain(&result, address);
             result = Lowered::one(Type::PTR, address);
         }
-        self.check_stack_guard();
+        self.prepare_to_leave();
+        let result = self.scrubbed(result, Clearing::EXIT_REGISTERS);
         let pieces = self.result_pieces(result.ty).expect("a result that fits in registers");
+        self.b.tables.traits.extended_results =
+            pieces.iter().filter(|piece| piece.place == Place::ExtendedStack).count() as u8;
         let mut parts = SmallVec::new();
         self.add_outgoing(&result, self.frame.result_passing, &mut parts);
         let in_regs = self.deliver(&pieces, &parts, Val::NONE);
@@ -198,6 +210,11 @@ impl Lowerer<'_> {
         self.b.emit(Node::new(Op::Return, Ty::Void, []).with_imm(passed.into()));
         self.b.end_block(End::Exit, []);
         Ok(())
+    }
+
+    pub(super) fn prepare_to_leave(&mut self) {
+        self.check_stack_guard();
+        self.frame.fixed_bottom.into_iter().for_each(|top| self.wipe_allocations(top));
     }
 
     pub(super) fn va_arg(&mut self, ty: Type, list: Value) -> Result<Lowered> {

@@ -128,7 +128,7 @@ impl Lowerer<'_> {
                     VaStart => self.isa.va_start(self.b, first, self.frame.variadic_save_area?, &self.frame.arguments),
                     VaCopy => self.copy_bytes(first, args[1].parts[0], self.isa.va_list_bytes()),
                     EhSjljLongjmp => self.isa.long_jump(self.b, first),
-                    Stackrestore => self.set_stack_pointer(first),
+                    Stackrestore => self.raise_stack_pointer(first),
                     Trap | Ubsantrap => _ = self.b.emit(Node::new(Op::Trap, Ty::Void, [])),
                     Debugtrap => _ = self.required(Primitive::DebugTrap, Ty::Void, &[]),
                     Prefetch => _ = self.primitive(Primitive::Prefetch(immediate(self, 2) as u8), Ty::Void, &[first]),

@@ -12,6 +12,7 @@ mod bitcast;
 mod bits;
 mod block_memory;
 mod call;
+mod clear;
 mod constant;
 mod control;
 mod convert;
@@ -46,6 +47,7 @@ use smallvec::{SmallVec, smallvec};
 use self::operation::Operation;
 use self::shape::{Form, Shape};
 use crate::Isa;
+use crate::clear::{Clearing, Requests};
 use crate::flow::EdgeId;
 use crate::isa::Primitive;
 use crate::lir::*;
@@ -78,15 +80,17 @@ pub struct ModuleFacts {
     /// The code goes into a program and not a shared library, which allows quicker access to thread-locals.
     is_executable: bool,
     branch_weights_kind: ir::Name,
+    clearing: Requests,
 }
 
 impl ModuleFacts {
-    pub fn new(module: &Module) -> Result<Self> {
+    pub fn new(module: &Module, options: &crate::Options) -> Result<Self> {
         entry::refuse_unmet_module_requests(module)?;
         Ok(Self {
             intrinsics: module.globals.ids().map(|id| ir::Intrinsic::from_name(module.global_name(id))).collect(),
             is_executable: module.flag_number("PIE Level").is_some_and(|level| level != 0),
             branch_weights_kind: module.names.intern("prof"),
+            clearing: Requests::new(module, options.clearing)?,
         })
     }
 }

@@ -26,6 +26,18 @@ impl Lowerer<'_> {
         Ok(Lowered::one(Type::PTR, address))
     }
 
+    pub(super) fn allocates_at_run_time(&self) -> bool {
+        let body = self.body;
+        let is_dynamic = |block: BlockId, inst: InstId| {
+            let is_number = |count: &Value| {
+                count.as_constant().is_some_and(|count| self.module.constants[count].as_unsigned().is_some())
+            };
+            matches!(body.insts[inst].op, ir::Op::Alloca { .. })
+                && (block != body.layout[0] || !is_number(&body.operands(inst)[0]))
+        };
+        body.layout.iter().any(|&block| body.blocks[block].insts.iter().any(|&inst| is_dynamic(block, inst)))
+    }
+
     /// The address of an alloca that shares its slot with others.
     pub(super) fn shared_allocation(&mut self, block: BlockId, alloca: InstId) -> Option<Val> {
         let index = *self.frame.sharing.group_of.get(&alloca).filter(|_| block == self.body.layout[0])?;
@@ -72,7 +84,7 @@ impl Lowerer<'_> {
         if self.b.tables.traits.probes_stack {
             self.probe_down_to(top, bottom);
         }
-        self.set_stack_pointer(bottom);
+        self.lower_stack_pointer(top, bottom);
         start
     }
 
@@ -105,6 +117,7 @@ impl Lowerer<'_> {
             return self.refuse(format_args!("a frame more than {DEPTH_LIMIT} calls up"), Type::PTR).parts[0];
         }
         self.b.tables.traits.needs_frame_pointer = true;
+        self.b.tables.traits.needs_frame_address = true;
         let own = self.b.emit(Node::new(Op::FramePointer, self.b.word, []));
         (0..depth).fold(own, |frame, _| self.load_plain(Type::PTR, frame).parts[0])
     }

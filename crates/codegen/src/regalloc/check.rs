@@ -10,7 +10,7 @@ use palisade_ir::Table;
 
 use crate::lir::{BlockId, ENTRY, Edge, SlotId, Val};
 use crate::mir::{Function, Inst, Op, Origin, Role};
-use crate::{Reg, Target};
+use crate::{Reg, RegSet, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
@@ -25,11 +25,12 @@ type Contents = BTreeMap<Place, BTreeSet<Val>>;
 struct Checker<'a, T: Target> {
     function: &'a Function<T>,
     offsets: Table<SlotId, u32>,
+    allocatable: RegSet,
 }
 
 /// Must run straight after allocation, while blocks still have their parameters.
-pub fn run<T: Target>(function: &Function<T>) -> Result<(), String> {
-    let checker = Checker { function, offsets: crate::frame::lay_out_slots(function).offsets };
+pub fn run<T: Target>(allocatable: RegSet, function: &Function<T>) -> Result<(), String> {
+    let checker = Checker { function, allocatable, offsets: crate::frame::lay_out_slots(function).offsets };
     let mut at_entry = Table::<BlockId, Option<Contents>>::filled(function.blocks.len(), None);
     at_entry[ENTRY] = Some(Contents::new());
     let mut ranks = Table::<BlockId, usize>::filled(function.blocks.len(), usize::MAX);
@@ -129,7 +130,7 @@ impl<T: Target> Checker<'_, T> {
             };
             let fault = match operand.role {
                 _ if operand.reg.class() != self.function.class(operand.vreg) => "is in a register of the wrong class",
-                _ if !T::ALLOCATABLE.contains(operand.reg) => "is in a reserved register",
+                _ if !self.allocatable.contains(operand.reg) => "is in a reserved register",
                 role if role.contains(Role::TIED) && operands[index + 1].reg != operand.reg => {
                     "is apart from its tied operand"
                 }
@@ -156,7 +157,7 @@ impl<T: Target> Checker<'_, T> {
         let undefined = receivers.iter().filter(|(arg, _)| self.function.vregs[**arg].origin == Origin::Undefined);
         for &param in undefined.flat_map(|(_, params)| params) {
             let slots = self.function.spills.iter().map(|spill| self.slot(spill.0));
-            for place in T::ALLOCATABLE.map(Place::Reg).chain(slots) {
+            for place in self.allocatable.map(Place::Reg).chain(slots) {
                 after.entry(place).or_default().insert(param);
             }
         }

@@ -112,7 +112,7 @@ struct Allocator<'a, T: Target> {
 
 pub fn run<T: Target>(target: &T, mir: &mut Function<T>, flow: &Flow, scratch: &mut Scratch<T>) {
     let traits = mir.tables.traits;
-    let usable = T::ALLOCATABLE - traits.needs_frame_pointer.then_some(T::FRAME_POINTER);
+    let usable = target.allocatable() - traits.needs_frame_pointer.then_some(T::FRAME_POINTER);
     scratch.live.compute(mir, flow);
     scratch.webs.compute(mir, flow, &mut scratch.live);
     scratch.records.reset(mir.vregs.len(), Record::default());

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Compiled, Compiler, Result, Source};
+use crate::{ClearStack, Compiled, Compiler, Result, Source};
 use rayon::prelude::*;
 
 use super::report;
@@ -18,6 +18,12 @@ pub struct Codegen {
     /// Add a registered machine pass; `nop` puts a no-op first in every function
     #[arg(long, value_name = "NAME")]
     machine_pass: Vec<String>,
+    /// Zero stack frames when they are made, or when they are left
+    #[arg(long, value_name = "WHEN", default_value = "none", hide_default_value = true)]
+    clear_stack: When,
+    /// Generate code that obeys the rules of the sandbox
+    #[arg(long)]
+    pub sandbox: bool,
     /// Print the time of each pass on standard error
     #[arg(long, help_heading = INSPECTION)]
     time_passes: bool,
@@ -33,16 +39,26 @@ pub struct Codegen {
     /// Check every register allocation, by running it on symbols
     #[arg(long, help_heading = INSPECTION)]
     verify_each: bool,
-    #[arg(long, hide = true, num_args = 0..=1, require_equals = true)]
-    clear_stack: Option<Option<String>>,
+
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true)]
     cfi: Option<Option<String>>,
-    #[arg(long, hide = true)]
-    sandbox: bool,
+
     #[arg(long, hide = true)]
     jump_tables: bool,
     #[command(flatten)]
     schemas: Schemas,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum When {
+    /// Only in functions that ask for it
+    None,
+    /// No function can see what earlier calls left on the stack
+    Entry,
+    /// No function leaves anything on the stack or in scratch registers
+    Exit,
+    /// Both
+    Both,
 }
 
 /// What a command makes of the compiled module.
@@ -58,19 +74,26 @@ pub enum Product {
 
 impl Codegen {
     pub fn compiler(&self) -> Result<Compiler> {
-        super::refuse_options(&[
-            ("--clear-stack", self.clear_stack.is_some()),
-            ("--cfi", self.cfi.is_some()),
-            ("--sandbox", self.sandbox),
-            ("--jump-tables", self.jump_tables),
-        ])?;
-        let compiler = Compiler::new()
+        super::refuse_options(&[("--cfi", self.cfi.is_some())])?;
+        let compiler = super::passes::new_compiler()
+            .clear_stack(self.clear_stack())
+            .sandbox(self.sandbox)
+            .jump_tables(self.jump_tables)
             .machine_passes(&self.machine_pass)
             .disable_passes(&self.disable_pass)
             .print_after(&self.print_after)
             .verify_each(self.verify_each)
             .time_passes(self.time_passes);
         Ok(self.print_function.iter().fold(compiler, Compiler::print_function))
+    }
+
+    pub fn clear_stack(&self) -> ClearStack {
+        match self.clear_stack {
+            When::None => ClearStack::None,
+            When::Entry => ClearStack::Entry,
+            When::Exit => ClearStack::Exit,
+            When::Both => ClearStack::Both,
+        }
     }
 
     pub fn build(&self, compiler: Compiler, sources: &[Source], product: Product) -> Result<Vec<u8>> {

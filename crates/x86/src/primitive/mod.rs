@@ -59,6 +59,7 @@ impl Expander<'_> {
             Primitive::StackGuard => Some(self.effect(Opcode::Mov, ty, [], STACK_GUARD_OFFSET)),
             Primitive::ThreadPointer => Some(self.node(Opcode::Mov, ty, [], 0)),
             Primitive::DebugTrap => Some(self.effect(Opcode::Int3, Ty::Void, [], 0)),
+            Primitive::Scrub => self.scrub(args[0]),
             Primitive::RoundingMode => Some(self.rounding_mode()),
             Primitive::CycleCounter => {
                 self.effect(Opcode::Rdtsc, Ty::Void, [], 0);
@@ -100,6 +101,18 @@ impl Expander<'_> {
         let count = self.unary(opcode, value, 0);
         self.b.assume(count, 7, 8);
         count
+    }
+
+    fn scrub(&mut self, value: Val) -> Option<Val> {
+        match self.b.ty(value) {
+            Ty::I32 => Some(self.unary(Opcode::MovLow, value, 0)),
+            Ty::F64 => Some(self.unary(Opcode::MovqLow, value, 0)),
+            Ty::F32 => {
+                let mask = self.b.vector(Lane::F32, u128::from(u32::MAX).to_le_bytes());
+                Some(self.binary(Opcode::Andps, value, mask))
+            }
+            _ => None,
+        }
     }
 
     fn bit_intrinsic(&mut self, intrinsic: Intrinsic, value: Val) -> Option<Val> {

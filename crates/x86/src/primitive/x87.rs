@@ -13,6 +13,7 @@ const TRUNCATING: i64 = 0xc00;
 
 impl Expander<'_> {
     pub fn extended(&mut self, op: Extended, args: &[Val]) -> Option<Vec<Val>> {
+        self.b.tables.traits.uses_extended_unit = true;
         match op {
             Extended::Compare(predicate) => {
                 return Some(vec![self.compare_extended(predicate, &args[..2], &args[2..])]);

@@ -192,7 +192,9 @@ impl Rules<'_, '_> {
 
     /// Turns the flags into a truth value.
     pub(super) fn set(&mut self, result: Val, cond: Cond) {
-        let byte = if self.cx.wanted_bits(result) <= 8 { result } else { self.cx.temporary(Ty::I32) };
+        // The rest of the register is stale, which a function that clears its stack must not spill.
+        let may_keep_rest = self.cx.wanted_bits(result) <= 8 && self.cx.mir.tables.traits.clearing.is_empty();
+        let byte = if may_keep_rest { result } else { self.cx.temporary(Ty::I32) };
         self.push(Op::new(Opcode::Set).with_cond(cond), &[Operand::result(byte)]);
         if byte != result {
             self.push(Op::new(Opcode::Movzx8), &[Operand::result(result), Operand::used(byte)]);

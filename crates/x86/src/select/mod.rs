@@ -86,6 +86,8 @@ impl<'s, 'a> Rules<'s, 'a> {
         let address = |opcode, base| Op::sized(opcode, Size::Qword).with_memory(Memory::at(base).plus(imm as i32));
         match op {
             lir::Op::Const if ty.is_int() => load_immediate(self.lir.unsigned_constant(leaf).expect("an integer")),
+            lir::Op::Undef if ty.is_int() => load_immediate(0),
+            lir::Op::Undef => Op::new(Opcode::Xorps),
             lir::Op::Slot(slot) => address(Opcode::Lea, Base::Slot(slot)),
             lir::Op::Symbol(id) if self.cx.mir.tables.symbols[id].is_local => address(Opcode::Lea, Base::Symbol(id)),
             lir::Op::Symbol(id) => address(Opcode::Mov, Base::Got(id)),
@@ -251,7 +253,7 @@ impl<'s, 'a> Rules<'s, 'a> {
 }
 
 /// The shortest move of a number that leaves the flags alone.
-fn load_immediate(bits: u64) -> Op {
+pub fn load_immediate(bits: u64) -> Op {
     match (u32::try_from(bits), i32::try_from(bits as i64)) {
         (Ok(_), _) => Op::new(Opcode::MovImm),
         (_, Ok(_)) => Op::sized(Opcode::MovImmTo, Size::Qword),

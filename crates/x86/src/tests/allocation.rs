@@ -66,16 +66,16 @@ fn rename(function: &mut Function, from: Reg, to: Reg) {
 fn assert_rejected(complaint: &str, damage: impl FnOnce(&mut Function)) {
     let mut function = allocated();
     damage(&mut function);
-    let fault = check_allocation(&function).expect_err("the allocation is broken");
+    let fault = check_allocation(RegSet::ALL - crate::regs::RSP, &function).expect_err("the allocation is broken");
     assert!(fault.contains(complaint), "{fault}");
 }
 
 #[test]
 fn a_right_allocation_passes() {
     let mut function = allocated();
-    assert_eq!(check_allocation(&function), Ok(()));
+    assert_eq!(check_allocation(RegSet::ALL - crate::regs::RSP, &function), Ok(()));
     rename(&mut function, RBX, R12);
-    assert_eq!(check_allocation(&function), Ok(()));
+    assert_eq!(check_allocation(RegSet::ALL - crate::regs::RSP, &function), Ok(()));
 }
 
 #[test]
