@@ -85,6 +85,7 @@ impl<'a> Builder<'a> {
         if self.options.debug_info {
             self.write_debug_info(functions, &starts)?;
         }
+        self.list_checked_ranges(functions)?;
         self.write_notes()?;
         Ok(self.object)
     }

@@ -7,6 +7,7 @@
 
 mod assembly;
 mod builder;
+mod checked;
 mod code;
 mod data;
 mod debug;
@@ -26,6 +27,7 @@ use palisade_codegen::fragment::Fragment;
 use palisade_ir::{GlobalId, Module, Result};
 
 pub use assembly::{Assembled, assemble};
+pub use listing::flag_letters;
 pub use model::Object;
 pub use target::{Target, X86_64};
 

@@ -26,15 +26,23 @@ pub const REFERENCE: &str = "{}";
 
 const BYTES_PER_LINE: usize = 16;
 
-const FLAG_LETTERS: [(elf::SectionFlags, char); 7] = [
+const FLAG_LETTERS: [(elf::SectionFlags, char); 10] = [
     (elf::SHF_ALLOC, 'a'),
     (elf::SHF_WRITE, 'w'),
     (elf::SHF_EXECINSTR, 'x'),
     (elf::SHF_MERGE, 'M'),
     (elf::SHF_STRINGS, 'S'),
     (elf::SHF_TLS, 'T'),
+    (elf::SHF_LINK_ORDER, 'o'),
+    (elf::SHF_GROUP, 'G'),
     (elf::SHF_GNU_RETAIN, 'R'),
+    (elf::SHF_EXCLUDE, 'e'),
 ];
+
+/// A section's flags as the `.section` directive spells them.
+pub fn flag_letters(flags: elf::SectionFlags) -> String {
+    FLAG_LETTERS.iter().filter(|row| flags.0 & row.0.0 != 0).map(|row| row.1).collect()
+}
 
 impl Object<'_> {
     pub fn listing(&self) -> String {
@@ -91,7 +99,7 @@ impl Listing<'_> {
     fn write_section(&mut self, id: SectionId) -> fmt::Result {
         let object = self.object;
         let (section, key) = (&object.sections[id], &object.sections[id].key);
-        let flags: String = FLAG_LETTERS.iter().filter(|row| key.has(row.0)).map(|row| row.1).collect();
+        let flags = flag_letters(key.flags);
         write!(self.text, "\n\t.section {}, \"{flags}\"", String::from_utf8_lossy(&key.name))?;
         if let Some(group) = key.group {
             let signature = self.name(object.groups[group].signature);

@@ -51,7 +51,7 @@ const TYPES_BY_NAME: &[(&str, elf::SectionType)] = &[
 ];
 
 /// Sections for tools to read, which no program loads.
-const UNLOADED_NAMES: &[&[u8]] = &[b".llvmbc", b".llvmcmd", b"__llvm_covmap", b"__llvm_covfun"];
+const UNLOADED_NAMES: &[&[u8]] = &[b".llvmbc", b".llvmcmd", b"__llvm_covmap", b"__llvm_covfun", b".palisade.bitsets"];
 
 impl Class {
     /// The class of a constant that has no address of its own to keep.

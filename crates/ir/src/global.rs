@@ -47,6 +47,8 @@ pub enum GlobalKind {
 pub struct Variable {
     pub initializer: Option<Constant>,
     pub is_constant: bool,
+    /// It lists the members of a set of addresses, and only `llvm.bitset.test` may use it.
+    pub is_bitset: bool,
     pub externally_initialized: bool,
     pub code_model: Option<CodeModel>,
     pub sanitizer: SanitizerFlags,
@@ -58,6 +60,7 @@ impl Default for Variable {
         Self {
             initializer: None,
             is_constant: false,
+            is_bitset: false,
             externally_initialized: false,
             code_model: None,
             sanitizer: SanitizerFlags::empty(),
@@ -137,6 +140,10 @@ impl Global {
     #[inline]
     pub fn as_variable(&self) -> Option<&Variable> {
         if let GlobalKind::Variable(variable) = &self.kind { Some(variable) } else { None }
+    }
+
+    pub fn is_bitset(&self) -> bool {
+        self.as_variable().is_some_and(|variable| variable.is_bitset)
     }
 
     pub fn is_declaration(&self) -> bool {

@@ -20,6 +20,7 @@ intrinsics! {
     Atan "atan" "$0 -> fp"
     Atan2 "atan2" "$0 $0 -> fp"
     Bitreverse "bitreverse" "$0 -> int"
+    BitsetTest "bitset.test" "ptr ptr -> i1"
     Bswap "bswap" "$0 -> int"
     CallPreallocatedArg "call.preallocated.arg" "token #i32 -> ptr"
     CallPreallocatedSetup "call.preallocated.setup" "#i32 -> token"
