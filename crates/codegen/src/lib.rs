@@ -1,6 +1,6 @@
 //! The part of code generation that all targets share. Internal to Palisade: use the `palisade` crate.
 //!
-//! A function goes from LLVM IR to [`lir`], to [`mir`], to a [`fragment`]. `pipeline.rs` lists the passes on the way.
+//! A function goes from LLVM IR to [`lir`], to [`mir`], to a [`fragment`]. `passes.rs` lists the passes on the way.
 
 pub mod assembly;
 mod clear;

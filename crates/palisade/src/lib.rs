@@ -52,3 +52,7 @@ struct Manual;
 
 /// A size of stack that is enough for any input.
 pub const STACK_BYTES: usize = 8 << 20;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/machine-passes.md")]
+struct MachinePassManual;

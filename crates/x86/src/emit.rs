@@ -105,7 +105,7 @@ impl Emitter<'_> {
         self.code.labels[id] = self.code.mark();
         self.describe_frame(block.has_frame);
         let has_notes = !self.function.tables.notes.is_empty();
-        for inst in &block.insts {
+        for (index, inst) in block.insts.iter().enumerate() {
             self.boundaries.extend(has_notes.then(|| self.code.mark()));
             if inst.location != self.locations.last().and_then(|last| last.1) && inst.op.has_code() {
                 self.locations.push((self.code.mark(), inst.location));
@@ -123,6 +123,8 @@ impl Emitter<'_> {
                 mir::Op::Frame(mir::FrameState::Open) if id == self.function.order[0] => {
                     self.prologue_end = self.code.mark()
                 }
+                // Code that follows the epilogue may overwrite the places where registers were saved.
+                mir::Op::Frame(mir::FrameState::Closed) if index + 2 < block.insts.len() => self.describe_frame(false),
                 mir::Op::Frame(_) => {}
                 mir::Op::Target(op) => self.target_inst(id, inst, &op),
             }

@@ -205,6 +205,12 @@ impl Edge {
 }
 
 impl Tables {
+    /// Whether a call must take the symbol's address from the GOT. A stub may bind it lazily, and the dynamic linker
+    /// would then leave the registers on the stack.
+    pub fn avoids_stub(&self, symbol: SymbolId) -> bool {
+        !self.symbols[symbol].is_local && self.traits.clearing.contains(Clearing::EXIT_STACK)
+    }
+
     /// The positions of a block's debug notes, once they are sorted.
     pub fn notes_of(&self, block: BlockId) -> std::ops::Range<usize> {
         self.notes.partition_point(|note| note.block < block)..self.notes.partition_point(|note| note.block <= block)

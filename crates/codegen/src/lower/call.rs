@@ -248,8 +248,11 @@ impl Lowerer<'_> {
     fn may_jump(&self, call: Call<'_>, outgoing: &Outgoing) -> Result<bool> {
         let extension =
             self.passing(&self.module.attributes[self.module.attributes[call.site.attributes].result])?.extension;
-        // A callee that wipes nothing would leave its arguments in their registers.
-        let leaves_secrets = self.clears(Clearing::EXIT) && !matches!(outgoing.info.residue, Residue::Only(_));
+        // A callee that wipes nothing would leave its arguments behind, and any callee a result that is dropped here.
+        let own_result =
+            self.module.types.as_function(self.module.globals[self.function].value_type).map(|ty| ty.result);
+        let is_clean = matches!(outgoing.info.residue, Residue::Only(_)) && own_result == Some(outgoing.result);
+        let leaves_secrets = self.clears(Clearing::EXIT) && !is_clean;
         Ok(self.frame.allows_tail_calls
             && !leaves_secrets
             && outgoing.summary.stack_bytes == 0

@@ -142,6 +142,7 @@ impl Lowerer<'_> {
         let symbol = self.b.symbol_id(Symbol::Global(id), is_local);
         let Some(asked) = global.thread_local else { return self.b.leaf(Op::Symbol(symbol), self.b.word, 0) };
         let possible = match (self.facts.is_executable, is_local) {
+            _ if self.facts.is_sandboxed => TlsModel::LocalExec,
             (true, true) => TlsModel::LocalExec,
             (true, false) => TlsModel::InitialExec,
             (false, _) => TlsModel::GeneralDynamic,

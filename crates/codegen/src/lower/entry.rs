@@ -140,6 +140,7 @@ impl Lowerer<'_> {
             return Err(Error::unsupported(format!("the `{kind}` attribute is not supported")));
         }
         let traits = &mut self.b.tables.traits;
+        traits.probes_stack = self.facts.is_sandboxed;
         traits.no_red_zone = attributes.has(AttrKind::NoRedZone);
         traits.prefers_size = attributes.has(AttrKind::OptSize) || attributes.has(AttrKind::MinSize);
         self.frame.allows_tail_calls = true;

@@ -81,6 +81,7 @@ pub struct ModuleFacts {
     is_executable: bool,
     branch_weights_kind: ir::Name,
     clearing: Requests,
+    is_sandboxed: bool,
 }
 
 impl ModuleFacts {
@@ -90,6 +91,7 @@ impl ModuleFacts {
             intrinsics: module.globals.ids().map(|id| ir::Intrinsic::from_name(module.global_name(id))).collect(),
             is_executable: module.flag_number("PIE Level").is_some_and(|level| level != 0),
             branch_weights_kind: module.names.intern("prof"),
+            is_sandboxed: options.sandbox,
             clearing: Requests::new(module, options.clearing)?,
         })
     }

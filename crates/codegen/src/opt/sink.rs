@@ -3,6 +3,7 @@
 use palisade_ir::Table;
 
 use super::Unit;
+use crate::Clearing;
 use crate::flow::Flow;
 use crate::lir::*;
 
@@ -18,7 +19,7 @@ pub fn run(unit: &mut Unit) {
     let Unit { b, flow, uses, homes, .. } = unit;
     // For each value, a block that dominates all uses seen so far. Uses are seen before their definitions.
     let mut needed_in = Table::<Val, BlockId>::filled(b.nodes.len(), UNUSED);
-    let mut arrivals = Vec::new();
+    let (mut arrivals, scrubs) = (Vec::new(), b.tables.traits.clearing.contains(Clearing::ENTRY));
     for &block in flow.order().iter().rev() {
         let note_use = |needed_in: &mut Table<Val, BlockId>, homes: &Table<Val, BlockId>, value: Val, user: BlockId| {
             let known = &mut needed_in[value];
@@ -38,6 +39,8 @@ pub fn run(unit: &mut Unit) {
                 _ if has_effect || wanted == block || wanted == UNUSED => None,
                 Op::Load(..) if !memory_changes => successor_toward(flow, block, wanted),
                 Op::Pin => None,
+                // What scrubs a received register must do so before the register can be spilled.
+                _ if scrubs && node.args().any(|arg| matches!(b.op(arg), Op::Receive(_))) => None,
                 op => op.is_pure().then(|| colder_block(flow, block, wanted)).flatten(),
             };
             node.args().for_each(|arg| note_use(&mut needed_in, homes, arg, target.unwrap_or(block)));

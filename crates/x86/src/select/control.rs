@@ -45,7 +45,7 @@ impl Rules<'_, '_> {
         let mut operands: SmallVec<[Operand; 8]> = self.cx.passed(info.passed as usize).collect();
         let op = |opcode| Op::new(opcode).with_imm(call.0.into());
         match self.lir.nodes[callee] {
-            Node { op: lir::Op::Symbol(symbol), imm: 0, .. } => {
+            Node { op: lir::Op::Symbol(symbol), imm: 0, .. } if !self.cx.mir.tables.avoids_stub(symbol) => {
                 let opcode = if info.is_tail { Opcode::TailCall } else { Opcode::Call };
                 self.push(op(opcode).with_memory(Memory::at(Base::Symbol(symbol))), &operands);
             }
