@@ -103,3 +103,13 @@ int main(void) { return f() != 7; }
 // RUN: cp $(command -v palisade) . && ./palisade install-links && ./palisade install-links && readlink palisade-cc palisade-c++
 // STDOUT: palisade
 // STDOUT: palisade
+
+// --- a_signal_leaves_no_temporary_files
+// The front end stands in for a slow one, and signals its parent, which must end it too.
+// RUN: mkdir tmp && printf '#!/bin/sh\nls $TMPDIR | wc -l\nkill -$SIGNAL $PPID\nexec sleep 1000\n' > slow && chmod +x slow && for s in INT TERM HUP; do SIGNAL=$s TMPDIR=$PWD/tmp PALISADE_CLANG=./slow python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' env --default-signal palisade cc -c %s; done; ls tmp
+// STDOUT: 1
+// STDOUT: -2
+// STDOUT: 1
+// STDOUT: -15
+// STDOUT: 1
+// STDOUT: -1

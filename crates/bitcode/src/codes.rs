@@ -60,6 +60,8 @@ pub mod module {
     pub const SOURCE_FILENAME: u32 = 16;
     pub const HASH: u32 = 17;
     pub const IFUNC: u32 = 18;
+    /// Says that the variable just before it is a bit set.
+    pub const EXT_BITSET: u32 = 1000;
 
     /// Operands are relative, and names are in the string table.
     pub const CURRENT_VERSION: u64 = 2;

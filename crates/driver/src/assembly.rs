@@ -19,19 +19,6 @@ const RELOCATION_NAMES: &str = "NONE 64 PC32 GOT32 PLT32 COPY GLOB_DAT JUMP_SLOT
     GOTPLT64 PLTOFF64 SIZE32 SIZE64 GOTPC32_TLSDESC TLSDESC_CALL TLSDESC IRELATIVE RELATIVE64 PC32_BND PLT32_BND \
     GOTPCRELX REX_GOTPCRELX";
 
-const FLAG_LETTERS: [(elf::SectionFlags, char); 10] = [
-    (elf::SHF_ALLOC, 'a'),
-    (elf::SHF_WRITE, 'w'),
-    (elf::SHF_EXECINSTR, 'x'),
-    (elf::SHF_MERGE, 'M'),
-    (elf::SHF_STRINGS, 'S'),
-    (elf::SHF_TLS, 'T'),
-    (elf::SHF_LINK_ORDER, 'o'),
-    (elf::SHF_GROUP, 'G'),
-    (elf::SHF_GNU_RETAIN, 'R'),
-    (elf::SHF_EXCLUDE, 'e'),
-];
-
 const SECTION_TYPES: [(elf::SectionType, &str); 7] = [
     (elf::SHT_PROGBITS, "progbits"),
     (elf::SHT_NOBITS, "nobits"),
@@ -178,7 +165,7 @@ impl<'a> Printer<'a> {
 
     fn start_section(&mut self, section: &ElfSection64<'a, 'a, Le>, is_first: bool) -> object::Result<()> {
         let (header, index) = (section.elf_section_header(), section.index());
-        let flags: String = FLAG_LETTERS.iter().filter(|row| has(section, row.0)).map(|row| row.1).collect();
+        let flags = palisade_elf::flag_letters(header.sh_flags(Le));
         let kind = header.sh_type(Le);
         let kind = look_up(&SECTION_TYPES, kind).map_or_else(|| format!("{:#x}", kind.0), str::to_owned);
         let mut directive = format!("\"{}\",\"{flags}\",@{kind}", escape(section.name_bytes()?));

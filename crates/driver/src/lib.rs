@@ -10,6 +10,7 @@ pub mod bisect;
 pub mod cargo;
 pub mod cc;
 mod error;
+mod interrupt;
 mod link;
 mod process;
 mod words;

@@ -9,13 +9,14 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
+use crate::interrupt::{self, Deferral};
 use crate::{Error, Result, words};
 
 /// The least that Linux promises for a command line.
 const COMMAND_LINE_LIMIT_BYTES: usize = 128 << 10;
 
 pub fn run(command: &mut Command) -> Result<u8> {
-    let status = command.status().map_err(Error::cannot("run", command.get_program()))?;
+    let status = command.spawn().and_then(interrupt::wait).map_err(Error::cannot("run", command.get_program()))?;
     exit_status(command.get_program(), status)
 }
 
@@ -49,16 +50,19 @@ pub fn newest(name: &str) -> Option<PathBuf> {
     candidates.filter(|(_, path)| is_genuine(path)).min_by_key(|(version, _)| !version).map(|(_, path)| path)
 }
 
-/// A private folder, which is removed when this is dropped.
+/// A private folder, which is removed when this is dropped. A signal to end the process waits for that.
 pub struct Scratch {
     folder: TempDir,
     files: Cell<u32>,
+    /// Fields are dropped in order, so this is last.
+    _deferral: Deferral,
 }
 
 impl Scratch {
     pub fn new() -> Result<Self> {
+        let deferral = Deferral::begin();
         let folder = TempDir::with_prefix("palisade-").map_err(Error::cannot("make a folder in", env::temp_dir()))?;
-        Ok(Self { folder, files: Cell::new(0) })
+        Ok(Self { folder, files: Cell::new(0), _deferral: deferral })
     }
 
     pub fn path(&self) -> &Path {

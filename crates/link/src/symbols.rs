@@ -163,7 +163,11 @@ impl<'a> Symbol<'a> {
     /// All that needs no other part of the input to be copied. The rest is filled in with the holder's input.
     fn header(&self) -> Global {
         let global = self.holder.global;
-        let variable = palisade_ir::Variable { is_constant: self.all_constant, ..Default::default() };
+        let variable = palisade_ir::Variable {
+            is_constant: self.all_constant,
+            is_bitset: global.is_bitset(),
+            ..Default::default()
+        };
         Global {
             address_space: global.address_space,
             linkage: if self.holder.discarded { Linkage::External } else { global.linkage },
@@ -191,6 +195,7 @@ fn disagreement(old: &Claim, new: &Claim, inputs: &[Input]) -> Option<&'static s
             Some("is not appending both")
         }
         _ if old.global.thread_local.is_some() != new.global.thread_local.is_some() => Some("is not thread-local both"),
+        _ if old.global.is_bitset() != new.global.is_bitset() => Some("is not a bit set both"),
         _ if is_intrinsic && spelt_type(old) != spelt_type(new) => Some("has different types"),
         _ => None,
     }

@@ -113,6 +113,7 @@ impl<'m> Verifier<'m> {
         let global = self.global_at(id, ty)?;
         let name = self.module.display_global(id);
         ensure!(!self.symbols[id].reserved, "{name} is an intrinsic, which has no address");
+        ensure!(!global.is_bitset(), "{name} is a bit set, which can only be the second argument of llvm.bitset.test");
         ensure!(
             crate::global::special_list(self.module, global).is_none(),
             "{name} is only a list for the linker, and cannot be used"

@@ -88,6 +88,9 @@ impl Verifier<'_> {
         }
         let is_array = matches!(self.module.types.kind(ty), TypeKind::Array { .. });
         ensure!(is_array || global.linkage != Linkage::Appending, "an appending variable must be an array");
+        if variable.is_bitset {
+            self.bitset(global, variable)?;
+        }
         match special_list(self.module, global) {
             Some(list) => self.linker_list(list, global, variable),
             None => Ok(()),

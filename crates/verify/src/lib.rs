@@ -23,6 +23,7 @@ macro_rules! ensure {
 
 mod alias;
 mod attribute;
+mod bitset;
 mod body;
 mod constant;
 mod debug_info;

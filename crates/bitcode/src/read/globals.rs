@@ -85,6 +85,10 @@ impl Globals {
                 }
                 module.comdats.push(Comdat { name, selection: source.fields.coded()?, place: source.place });
             }
+            code::EXT_BITSET => match module.globals.last_mut().map(|global| &mut global.kind) {
+                Some(GlobalKind::Variable(variable)) => variable.is_bitset = true,
+                _ => return Err(corrupt("the mark of a bit set follows no variable")),
+            },
             code::VARIABLE | code::FUNCTION | code::ALIAS | code::IFUNC => {
                 let (name, ty) = (source.name(module)?, tables.ty(source.fields.next()?)?);
                 let mut global = Global::new(name, ty, GlobalKind::Alias { aliasee: UNRESOLVED });

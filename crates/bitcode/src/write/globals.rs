@@ -90,5 +90,8 @@ impl GlobalWriter<'_, '_> {
             ], &[]),
         };
         self.sink.record(code, &[&[offset, size, ty], middle, &partition, last].concat());
+        if global.is_bitset() {
+            self.sink.record(code::EXT_BITSET, &[]);
+        }
     }
 }

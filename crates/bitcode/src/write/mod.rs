@@ -36,7 +36,8 @@ pub fn write(module: &Module) -> Result<Vec<u8>> {
     sink.block(block::IDENTIFICATION, |sink| {
         let producer = format!("LLVM{}.0.0-palisade-{}", LLVM_RELEASES.end(), env!("CARGO_PKG_VERSION"));
         sink.text(PRODUCER, &[], producer.as_bytes());
-        sink.record(EPOCH, &[if cx.numbering.is_extended { EXT_EPOCH + EXT_VERSION } else { 0 }]);
+        let is_extended = cx.numbering.is_extended || module.globals.iter().any(Global::is_bitset);
+        sink.record(EPOCH, &[if is_extended { EXT_EPOCH + EXT_VERSION } else { 0 }]);
     });
     let names = sink.block(block::MODULE, |sink| write_module(&cx, sink))?;
     sink.block(block::STRING_TABLE, |sink| sink.blob(ENTRY, &[], &names));

@@ -86,6 +86,7 @@ impl Parser<'_> {
     fn variable(&mut self, global: &mut Global, is_declaration: bool) -> Result<Variable> {
         global.address_space = self.address_space(0)?;
         let externally_initialized = self.eat_word("externally_initialized");
+        let is_bitset = self.eat_word("bitset");
         let is_constant = self.eat_word("constant");
         if !is_constant && !self.eat_word("global") {
             return Err(self.expected("`global`, `constant`, `alias` or `ifunc`"));
@@ -93,7 +94,7 @@ impl Parser<'_> {
         global.value_type = self.ty()?;
         let slot = ConstantSlot::Value(self.next_global());
         let initializer = if is_declaration { None } else { Some(self.constant_for(slot, global.value_type)?) };
-        Ok(Variable { initializer, is_constant, externally_initialized, ..Variable::default() })
+        Ok(Variable { initializer, is_constant, is_bitset, externally_initialized, ..Variable::default() })
     }
 
     /// What follows `alias` or `ifunc`. Old text has the linkage here, and only a typed pointer.

@@ -14,6 +14,7 @@ impl Printer<'_> {
         self.data_qualifiers(global);
         put!(self, AddressSpace(global.address_space, 0));
         put!(self, When(variable.externally_initialized, " externally_initialized"));
+        put!(self, When(variable.is_bitset, " bitset"));
         put!(self, if variable.is_constant { " constant " } else { " global " }, global.value_type);
         put!(self, variable.initializer.map(|initializer| (" ", initializer)));
         self.placement(global, ",");

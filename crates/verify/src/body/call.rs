@@ -62,8 +62,10 @@ impl<'a> Checker<'a> {
         verifier.gives(op, self.body.insts[inst].ty, signature.result)?;
         verifier.fast_math(op, site.flags, signature.result)?;
         types.clear();
+        let tests_set = matches!(target, Target::Reserved(_, Some(Intrinsic::BitsetTest)));
         for &value in arguments {
             types.push(match value.as_metadata() {
+                _ if tests_set && types.len() == 1 => verifier.tested_set(value)?,
                 Some(id) => self.metadata_argument(id)?,
                 None => self.operand(value, block, inst)?,
             });
