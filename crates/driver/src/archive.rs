@@ -8,17 +8,16 @@ use std::path::Path;
 
 use memmap2::Mmap;
 use object::read::archive::ArchiveFile;
-use object::read::elf::ElfFile64;
-use object::{LittleEndian, Object, ObjectSymbol, archive};
+use object::{Object, ObjectSymbol, archive};
 use palisade_bitcode::is_bitcode;
 
 use crate::{Bitcode, Error, Host, Result, Sections};
 
 const HEADER_BYTES: usize = size_of::<archive::Header>();
 
-struct Member<'a> {
-    name: &'a [u8],
-    bytes: Cow<'a, [u8]>,
+pub struct Member<'a> {
+    pub name: &'a [u8],
+    pub bytes: Cow<'a, [u8]>,
 }
 
 /// What becomes of one file. Files are prepared first and compiled together, so that all threads have work.
@@ -73,7 +72,7 @@ fn map(path: &Path) -> Option<Mmap> {
 }
 
 /// None, if the file is not an archive.
-fn members<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Member<'a>>> {
+pub fn members<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Member<'a>>> {
     let Ok(archive) = ArchiveFile::parse(bytes) else { return Ok(Vec::new()) };
     let read = |member: object::Result<object::read::archive::ArchiveMember<'a>>| {
         let member = member.map_err(Error::cannot("read", path))?;
@@ -89,7 +88,7 @@ fn members<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Member<'a>>> {
 }
 
 /// A GNU archive with an index, and no times or owners.
-fn write(members: &[Member]) -> Result<Vec<u8>> {
+pub fn write(members: &[Member]) -> Result<Vec<u8>> {
     let (mut names, mut symbol_names, mut symbol_offsets, mut contents) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for member in members {
@@ -124,7 +123,7 @@ fn append(file: &mut Vec<u8>, name: &str, bytes: &[u8]) {
 }
 
 fn exported_symbols(member: &[u8]) -> Vec<&[u8]> {
-    let Ok(object) = ElfFile64::<LittleEndian>::parse(member) else { return Vec::new() };
+    let Ok(object) = object::File::parse(member) else { return Vec::new() };
     let exported = object.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
     exported.filter_map(|symbol| symbol.name_bytes().ok()).collect()
 }

@@ -23,6 +23,24 @@ pub enum Language {
     Cxx,
 }
 
+/// The system that programs are built for.
+pub trait Platform {
+    /// For clang, before the user's. They must leave the back end alone.
+    fn options(&self) -> Vec<OsString> {
+        Vec::new()
+    }
+
+    /// Given the arguments that clang has for the linker, and a way to run it.
+    fn link(&self, arguments: &[OsString], run: &dyn Fn(&[OsString]) -> Result<u8>) -> Result<u8> {
+        run(arguments)
+    }
+}
+
+/// Whatever clang finds on this machine.
+struct Native;
+
+impl Platform for Native {}
+
 /// Replaces each `@FILE` by the words in it.
 pub fn expand_response_files(arguments: &[OsString]) -> Result<Vec<OsString>> {
     words::expand_response_files(arguments)
@@ -30,12 +48,19 @@ pub fn expand_response_files(arguments: &[OsString]) -> Result<Vec<OsString>> {
 
 /// Does what `clang` or `clang++` would do with these arguments, whose response files are expanded.
 pub fn run(host: &dyn Host, language: Language, arguments: &[OsString]) -> Result<u8> {
-    let driver = Driver { host, clang: find_clang()?, scratch: Scratch::new()? };
+    run_for(host, &Native, language, arguments)
+}
+
+/// Like [`run`], for another platform.
+pub fn run_for(host: &dyn Host, platform: &dyn Platform, language: Language, arguments: &[OsString]) -> Result<u8> {
+    let driver = Driver { host, platform, clang: find_clang()?, scratch: Scratch::new()? };
     let is_verbose = arguments.iter().any(|word| word == "-v");
     let arguments = for_clang(language, arguments)?;
-    if let Some(job) = shortcut::job(driver.clang.as_ref(), &arguments) {
+    let start = [vec![driver.clang.clone().into()], platform.options()].concat();
+    if let Some(job) = shortcut::job(&start, &arguments) {
         return driver.run_job(&job);
     }
+    let arguments = [&start[1..], &arguments].concat();
     let mut plan = plan::ask(&driver.clang, &arguments, &driver.scratch)?;
     if plan.status != 0 {
         host.report(&plan.diagnostics);
@@ -68,7 +93,13 @@ pub fn run(host: &dyn Host, language: Language, arguments: &[OsString]) -> Resul
     Ok(status)
 }
 
-fn find_clang() -> Result<PathBuf> {
+/// The commands that clang would run for these arguments, each a program and its arguments.
+pub fn commands(clang: &Path, arguments: &[OsString]) -> Result<Vec<Vec<OsString>>> {
+    let plan = plan::ask(clang, arguments, &Scratch::new()?)?;
+    if plan.status == 0 { Ok(plan.commands) } else { Err(Error::Usage(plan.diagnostics)) }
+}
+
+pub fn find_clang() -> Result<PathBuf> {
     process::setting("PALISADE_CLANG").map(PathBuf::from).or_else(|| process::newest("clang")).ok_or_else(|| {
         Error::Usage("C and C++ need clang, and there is none on PATH; install it, or name it in PALISADE_CLANG".into())
     })
@@ -101,6 +132,7 @@ fn for_clang(language: Language, arguments: &[OsString]) -> Result<Vec<OsString>
 
 struct Driver<'a> {
     host: &'a dyn Host,
+    platform: &'a dyn Platform,
     clang: PathBuf,
     scratch: Scratch,
 }
@@ -127,7 +159,9 @@ impl Driver<'_> {
                 outcome
             }
             Job::Assemble(command) => self.assemble(command),
-            Job::Link(command) => link::run(self.host, &self.scratch, &command[0], &command[1..]),
+            Job::Link(command) => self
+                .platform
+                .link(&command[1..], &|arguments| link::run(self.host, &self.scratch, &command[0], arguments)),
             Job::Other(command) => process::run(&mut self.scratch.command(&command[0], &command[1..])?),
         }
     }

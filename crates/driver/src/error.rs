@@ -17,7 +17,7 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`: "cannot VERB PATH: CAUSE".
-    pub(crate) fn cannot<Cause: fmt::Display>(verb: &str, path: impl AsRef<Path>) -> impl FnOnce(Cause) -> Self {
+    pub fn cannot<Cause: fmt::Display>(verb: &str, path: impl AsRef<Path>) -> impl FnOnce(Cause) -> Self {
         move |cause| Self::Usage(format!("cannot {verb} {}: {cause}", path.as_ref().display()))
     }
 }

@@ -4,7 +4,7 @@
 //! This crate knows other programs' command lines, and nothing of how code is generated: that, and all printing, is
 //! up to the [`Host`]. A call that runs a program returns its exit status, and the program has explained any failure.
 
-mod archive;
+pub mod archive;
 mod assembly;
 pub mod bisect;
 pub mod cargo;
@@ -12,8 +12,8 @@ pub mod cc;
 mod error;
 mod interrupt;
 mod link;
-mod process;
-mod words;
+pub mod process;
+pub mod words;
 
 use std::path::Path;
 
@@ -48,7 +48,7 @@ pub struct Sections {
 }
 
 impl Sections {
-    const PER_SYMBOL: Self = Self { per_function: true, per_variable: true };
+    pub const PER_SYMBOL: Self = Self { per_function: true, per_variable: true };
 }
 
 fn compile_one(host: &dyn Host, module: Bitcode, sections: Sections) -> Result<Vec<u8>> {

@@ -36,10 +36,10 @@ const WITH_VALUE: &[&str] = &["-o", "-D", "-U", "-I", "-isystem", "-iquote", "-i
 
 const EXTENSIONS: &[&str] = &["c", "i", "cc", "cpp", "cxx", "ii"];
 
-/// Nothing, if only clang can tell what the arguments mean.
-pub fn job(clang: &OsStr, arguments: &[OsString]) -> Option<Job> {
+/// Nothing, if only clang can tell what the arguments mean. `start` is clang and any options of the platform.
+pub fn job(start: &[OsString], arguments: &[OsString]) -> Option<Job> {
     let (mut options, mut source, mut output) = (Vec::new(), None, None);
-    let mut command = vec![clang.to_owned()];
+    let mut command = start.to_vec();
     let mut words = arguments.iter();
     while let Some(word) = words.next() {
         if word == "-o" {
@@ -57,7 +57,7 @@ pub fn job(clang: &OsStr, arguments: &[OsString]) -> Option<Job> {
     let has = |names: &[&str]| options.iter().any(|word| word.is_any(names));
     let source = source?;
     if has(&["-E", "-M", "-MM"]) {
-        return Some(Job::Other([&command[..1], arguments].concat()));
+        return Some(Job::Other([start, arguments].concat()));
     }
     if !has(&["-c"]) {
         return None;
@@ -93,7 +93,7 @@ mod tests {
     use crate::words;
 
     fn shortcut(line: &str) -> Option<Job> {
-        job("clang".as_ref(), &words::of(line))
+        job(&["clang".into()], &words::of(line))
     }
 
     #[test]
