@@ -55,11 +55,18 @@ impl Conversion {
     }
 }
 
+/// Calls `visit` with the file, or with each member if it is an archive. The linker will say if it cannot be read.
+pub(crate) fn for_each_object(path: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let Some(bytes) = map(path) else { return Ok(()) };
+    visit(&bytes)?;
+    members(path, &bytes)?.iter().try_for_each(|member| visit(&member.bytes))
+}
+
 /// Replaces the bitcode in a file by objects.
 pub fn convert_in_place(host: &dyn Host, path: &Path) -> Result<()> {
     let mut modules = Vec::new();
     let Some(conversion) = Conversion::prepare(path, &mut modules)? else { return Ok(()) };
-    let objects = host.compile(modules, Sections::PER_SYMBOL)?;
+    let objects = host.compile_found(modules, Sections::PER_SYMBOL)?;
     host.write(path, &conversion.finish(path, &mut objects.into_iter())?)
 }
 

@@ -75,7 +75,7 @@ impl Tool {
         let linker = program.with_file_name(Self::Linker.file_name());
         match self {
             Self::Rustc => rustc::compile(host, &linker, arguments),
-            Self::Rustdoc => rustc::document(&linker, arguments),
+            Self::Rustdoc => rustc::document(host, &linker, arguments),
             Self::Linker => link::run(host, &Scratch::new()?, &setting(NEXT_LINKER).unwrap_or("cc".into()), arguments),
             Self::Cc => cc::run(host, Language::C, &words::expand_response_files(arguments)?),
             Self::Cxx => cc::run(host, Language::Cxx, &words::expand_response_files(arguments)?),
@@ -84,7 +84,7 @@ impl Tool {
 }
 
 /// Runs `cargo ARGUMENTS`. `palisade` is a program that acts as each [`Tool`], with `options` for its code generator.
-pub fn run(palisade: &Path, options: &[OsString], arguments: &[OsString]) -> Result<u8> {
+pub fn run(host: &dyn Host, palisade: &Path, options: &[OsString], arguments: &[OsString]) -> Result<u8> {
     let (own, passed_on) =
         arguments.split_at(arguments.iter().position(|word| word == "--").unwrap_or(arguments.len()));
     let (own, named_target) = take_target_directory(own);
@@ -116,7 +116,7 @@ pub fn run(palisade: &Path, options: &[OsString], arguments: &[OsString]) -> Res
         cargo.envs(variants.chain([name.into()]).map(|key| (key, tool(ours))));
     }
     let packed: Vec<u8> = options.iter().flat_map(|word| word.as_bytes().iter().copied().chain([SEPARATOR])).collect();
-    process::run(cargo.env(OPTIONS, OsStr::from_bytes(&packed)).env(IDENTITY, identity(palisade, options)?))
+    process::run(cargo.env(OPTIONS, OsStr::from_bytes(&packed)).env(IDENTITY, identity(host, palisade, options)?))
 }
 
 fn take_target_directory(arguments: &[OsString]) -> (Vec<OsString>, Option<PathBuf>) {
@@ -164,10 +164,11 @@ fn install_tools(palisade: &Path, target: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn identity(palisade: &Path, options: &[OsString]) -> Result<String> {
+fn identity(host: &dyn Host, palisade: &Path, options: &[OsString]) -> Result<String> {
     let file = fs::metadata(palisade).map_err(Error::cannot("read", palisade))?;
     let mut hasher = DefaultHasher::new();
     (file.len(), file.modified().ok(), setting("PALISADE_CLANG")).hash(&mut hasher);
     options.iter().filter(|option| !option.begins("--jobs=")).for_each(|option| option.hash(&mut hasher));
+    host.protections().ignore_lists.iter().for_each(|list| fs::read(list).ok().hash(&mut hasher));
     Ok(format!("{:016x}", hasher.finish()))
 }

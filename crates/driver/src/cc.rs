@@ -4,6 +4,7 @@
 //! from here, and each one that would generate code stops at optimised bitcode instead.
 
 mod back_end;
+mod checks;
 mod plan;
 mod shortcut;
 
@@ -11,6 +12,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use self::plan::{Generation, Job, Product};
 use crate::process::{self, Scratch};
@@ -75,7 +77,8 @@ pub fn run_for(host: &dyn Host, platform: &dyn Platform, language: Language, arg
         let front_ends = plan.commands.iter_mut().filter(|command| command.get(1).is_some_and(|mode| mode == "-cc1"));
         front_ends.for_each(|command| command.insert(2, "-fcolor-diagnostics".into()));
     }
-    let jobs = plan.commands.iter().map(|command| Job::new(command)).collect::<Result<Vec<_>>>()?;
+    let is_checked = host.protections().checks_calls;
+    let jobs = plan.commands.iter().map(|command| Job::new(command, is_checked)).collect::<Result<Vec<_>>>()?;
     let (mut status, mut missing) = (0, Vec::new());
     for (job, command) in jobs.iter().zip(&plan.commands) {
         let outcome = if command.iter().any(|word| missing.contains(&word.as_os_str())) {
@@ -168,19 +171,35 @@ impl Driver<'_> {
 
     fn generate(&self, generation: &Generation) -> Result<u8> {
         let Generation { command, source, output, product, sections } = generation;
-        let path = self.scratch.path().join("module.bc");
-        let arguments = [&command[1..], &["-o".into(), path.clone().into()]].concat();
-        let status = process::run(&mut self.scratch.command(&command[0], &arguments)?)?;
-        if status != 0 {
-            return Ok(status);
-        }
-        let bytes = fs::read(&path).map_err(Error::cannot("read", &path))?;
-        let object = crate::compile_one(self.host, Bitcode { name: source.display().to_string(), bytes }, *sections)?;
+        let is_checked = self.host.protections().checks_calls;
+        let bytes = match if is_checked { self.instrument(command, source) } else { self.run_front_end(command, None) }?
+        {
+            Ok(bytes) => bytes,
+            Err(status) => return Ok(status),
+        };
+        let compile =
+            |bytes| crate::compile_one(self.host, Bitcode { name: source.display().to_string(), bytes }, *sections);
         let bytes = match product {
-            Product::Object => object,
-            Product::Assembly => assembly::from_object(&object)?,
+            Product::Object => compile(bytes)?,
+            Product::Assembly => assembly::from_object(&compile(bytes)?)?,
+            Product::Bitcode => bytes,
+            Product::Text => palisade_text::write(&palisade_bitcode::read(Arc::new(bytes))?)?,
         };
         self.host.write(output, &bytes).map(|()| 0)
+    }
+
+    /// Runs a command that writes bitcode. Gives that, or the status of a failure.
+    fn run_front_end(&self, command: &[OsString], input: Option<&Path>) -> Result<Result<Vec<u8>, u8>> {
+        let path = self.scratch.path().join("module.bc");
+        let arguments = [&command[1..], &["-o".into(), path.clone().into()]].concat();
+        let mut front_end = self.scratch.command(&command[0], &arguments)?;
+        if let Some(input) = input {
+            front_end.stdin(File::open(input).map_err(Error::cannot("read", input))?);
+        }
+        match process::run(&mut front_end)? {
+            0 => fs::read(&path).map(Ok).map_err(Error::cannot("read", &path)),
+            status => Ok(Err(status)),
+        }
     }
 
     /// Runs clang's assembler, whose last argument is the input, with a first line that marks the object.

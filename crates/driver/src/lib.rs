@@ -15,7 +15,7 @@ mod link;
 pub mod process;
 pub mod words;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use error::{Error, Result};
 
@@ -27,11 +27,30 @@ pub trait Host {
     /// Makes an ELF object of each module.
     fn compile(&self, modules: Vec<Bitcode>, sections: Sections) -> Result<Vec<Vec<u8>>>;
 
+    /// The same for modules that no front end of this driver has made. One that lacks type tests gets no checks.
+    fn compile_found(&self, modules: Vec<Bitcode>, sections: Sections) -> Result<Vec<Vec<u8>>> {
+        self.compile(modules, sections)
+    }
+
+    fn protections(&self) -> Protections {
+        Protections::default()
+    }
+
     /// Writes a file whole or not at all. `-` is standard output.
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<()>;
 
     /// Shows text on standard error.
     fn report(&self, text: &str);
+}
+
+/// What the code generator's options need of front ends and of the linker.
+#[derive(Default)]
+pub struct Protections {
+    /// Front ends must write a type test before each indirect call, but for those that the lists name.
+    pub checks_calls: bool,
+    pub ignore_lists: Vec<PathBuf>,
+    /// Lazy binding would save the registers of a function's first call on the stack, and leave them there.
+    pub binds_at_start: bool,
 }
 
 pub struct Bitcode {

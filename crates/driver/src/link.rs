@@ -2,11 +2,15 @@
 //!
 //! The command is that of a linker, or of a C compiler that passes options on with `-Wl,`.
 
+mod bitsets;
+
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use crate::archive::Conversion;
+use crate::archive::{self, Conversion};
 use crate::process::{self, Scratch};
 use crate::words::{self, Word};
 use crate::{Host, Result, Sections};
@@ -16,33 +20,113 @@ use crate::{Host, Result, Sections};
 const LLD_GUARD: &str = "--lto-newpm-passes=palisade-cannot-compile-bitcode-that-only-a-linker-script-names";
 
 /// A word for the linker.
+#[derive(Clone)]
 struct Argument {
     word: OsString,
     /// Whether it came in a `-Wl,` list.
     is_passed_on: bool,
 }
 
+impl Argument {
+    fn plain(word: impl Into<OsString>) -> Self {
+        Self { word: word.into(), is_passed_on: false }
+    }
+}
+
+struct Linker<'a> {
+    host: &'a dyn Host,
+    scratch: &'a Scratch,
+    program: &'a OsStr,
+}
+
 pub fn run(host: &dyn Host, scratch: &Scratch, program: &OsStr, arguments: &[OsString]) -> Result<u8> {
+    let linker = Linker { host, scratch, program };
     let mut arguments = without_plugins(unpack(&words::expand_response_files(arguments)?));
-    let (mut modules, mut conversions) = (Vec::new(), Vec::new());
-    for (index, path) in inputs(&arguments) {
-        conversions.extend(Conversion::prepare(&path, &mut modules)?.map(|conversion| (index, path, conversion)));
+    linker.compile_inputs(&mut arguments)?;
+    if bitsets::is_partial(&plain_words(&arguments)) {
+        return linker.link(&arguments);
     }
-    if !modules.is_empty() {
-        let mut objects = host.compile(modules, Sections::PER_SYMBOL)?.into_iter();
-        for (index, path, conversion) in conversions {
-            let bytes = conversion.finish(&path, &mut objects)?;
-            arguments[index].word = scratch.add(path.file_name().unwrap_or_default(), &bytes)?.into();
+    if host.protections().binds_at_start {
+        arguments.extend(["-z", "now"].map(Argument::plain));
+    }
+    let mut with_records = palisade_bitset::link::Inputs::default();
+    for (_, path) in inputs(&arguments) {
+        archive::for_each_object(&path, |object| {
+            Ok(with_records.add(object).map_err(|error| error.within(path.display()))?)
+        })?;
+    }
+    let Some(support) = with_records.support()? else { return linker.link(&arguments) };
+    let outcome = linker.link_with_tables(&arguments, support);
+    // An older file would look like the result, and an unfinished one would lack its checks.
+    let output = output(&arguments);
+    if !matches!(outcome, Ok(0)) && output.is_file() {
+        _ = fs::remove_file(output);
+    }
+    outcome
+}
+
+impl Linker<'_> {
+    fn compile_inputs(&self, arguments: &mut [Argument]) -> Result<()> {
+        let (mut modules, mut conversions) = (Vec::new(), Vec::new());
+        for (index, path) in inputs(arguments) {
+            conversions.extend(Conversion::prepare(&path, &mut modules)?.map(|conversion| (index, path, conversion)));
         }
+        if !modules.is_empty() {
+            let mut objects = self.host.compile_found(modules, Sections::PER_SYMBOL)?.into_iter();
+            for (index, path, conversion) in conversions {
+                let bytes = conversion.finish(&path, &mut objects)?;
+                arguments[index].word = self.scratch.add(path.file_name().unwrap_or_default(), &bytes)?.into();
+            }
+        }
+        Ok(())
     }
-    let pack = |Argument { word, is_passed_on }| if is_passed_on { words::joined("-Wl,", word) } else { word };
-    let mut arguments: Vec<_> = arguments.into_iter().map(pack).collect();
-    if Path::new(program).file_name().is_some_and(|name| name.begins("ld.lld")) {
-        arguments.push(LLD_GUARD.into());
-    } else if words::values(&arguments, "-fuse-ld", "=").last().is_some_and(|&linker| linker == "lld") {
-        arguments.push(words::joined("-Wl,", LLD_GUARD));
+
+    fn link(&self, arguments: &[Argument]) -> Result<u8> {
+        let status = process::run(&mut self.command(arguments)?)?;
+        let words = plain_words(arguments);
+        words::values(&words, "--dependency-file", "=")
+            .pop()
+            .map_or(Ok(()), |list| self.omit_temporary_files(list.as_ref()))?;
+        Ok(status)
     }
-    process::run(&mut scratch.command(program, &arguments)?)
+
+    /// A build system would link again each time that it missed one. Linkers put each file on a line of its own.
+    fn omit_temporary_files(&self, list: &Path) -> Result<()> {
+        let Ok(text) = fs::read(list) else { return Ok(()) };
+        let folder = self.scratch.path().file_name().unwrap_or_default().as_bytes();
+        let is_lasting = |line: &&[u8]| !line.windows(folder.len()).any(|part| part == folder);
+        let lines: Vec<_> = text.split_inclusive(|&byte| byte == b'\n').filter(is_lasting).collect();
+        self.host.write(list, &lines.concat())
+    }
+
+    fn command(&self, arguments: &[Argument]) -> Result<Command> {
+        let pack = |Argument { word, is_passed_on }| if is_passed_on { words::joined("-Wl,", word) } else { word };
+        let mut arguments: Vec<_> = arguments.iter().cloned().map(pack).collect();
+        if self.name().begins("ld.lld") {
+            arguments.push(LLD_GUARD.into());
+        } else if words::values(&arguments, "-fuse-ld", "=").last().is_some_and(|&linker| linker == "lld") {
+            arguments.push(words::joined("-Wl,", LLD_GUARD));
+        }
+        self.scratch.command(self.program, &arguments)
+    }
+
+    fn name(&self) -> &OsStr {
+        Path::new(self.program).file_name().unwrap_or_default()
+    }
+
+    fn is_compiler(&self) -> bool {
+        !self.name().to_string_lossy().split(['-', '.']).any(|part| ["ld", "lld", "mold", "gold"].contains(&part))
+    }
+}
+
+fn plain_words(arguments: &[Argument]) -> Vec<OsString> {
+    arguments.iter().map(|argument| argument.word.clone()).collect()
+}
+
+fn output(arguments: &[Argument]) -> PathBuf {
+    let words = plain_words(arguments);
+    let named = [words::values(&words, "-o", "="), words::values(&words, "--output", "=")].concat();
+    named.last().map_or("a.out".into(), PathBuf::from)
 }
 
 /// Splits `-Wl,` lists, and joins `-l NAME` into one word.
@@ -55,7 +139,7 @@ fn unpack(words: &[OsString]) -> Vec<Argument> {
                 arguments.extend(parts.map(|part| Argument { word: part.into(), is_passed_on: true }));
             }
             (None, Some(last)) if last.word == "-l" => last.word.push(word),
-            (None, _) => arguments.push(Argument { word: word.clone(), is_passed_on: false }),
+            (None, _) => arguments.push(Argument::plain(word)),
         }
     }
     arguments
@@ -74,7 +158,7 @@ fn without_plugins(mut arguments: Vec<Argument>) -> Vec<Argument> {
 
 /// The files that may hold code, each with the index of the argument that names it.
 fn inputs(arguments: &[Argument]) -> Vec<(usize, PathBuf)> {
-    let words: Vec<_> = arguments.iter().map(|argument| argument.word.clone()).collect();
+    let words = plain_words(arguments);
     let folders = [words::values(&words, "-L", ""), words::values(&words, "--library-path", "=")].concat();
     let (mut is_static, mut is_data, mut inputs) = (false, false, Vec::new());
     for (index, word) in words.iter().enumerate() {

@@ -15,12 +15,21 @@ use crate::process::{self, setting};
 use crate::words::{self, Word};
 use crate::{Error, Host, Result, archive};
 
+/// Integers are named by their width, as clang is told to name them. The standard library comes built without tests.
+const TYPE_TESTS: [&str; 4] = [
+    "-Zsanitizer=cfi",
+    "-Zsanitizer-cfi-normalize-integers",
+    "-Cunsafe-allow-abi-mismatch=sanitizer,sanitizer-cfi-normalize-integers",
+    // Functions with the same code may have different types.
+    "-Zmerge-functions=disabled",
+];
+
 /// Acts as `RUSTC_WRAPPER`, whose first argument is the compiler.
 pub fn compile(host: &dyn Host, linker: &Path, arguments: &[OsString]) -> Result<u8> {
     let mut words = setting(NEXT_WRAPPER).into_iter().chain(arguments.iter().cloned());
     let mut rustc = Command::new(words.next().ok_or_else(|| Error::Usage("name the compiler to run".into()))?);
     rustc.args(words);
-    let call = Call::new(arguments);
+    let call = Call::new(arguments, host.protections().checks_calls);
     if !call.generates_code()? {
         return process::run(&mut rustc);
     }
@@ -39,10 +48,10 @@ pub fn compile(host: &dyn Host, linker: &Path, arguments: &[OsString]) -> Result
 }
 
 /// Acts as `RUSTDOC`, which passes its `-C` options on when it compiles the examples.
-pub fn document(linker: &Path, arguments: &[OsString]) -> Result<u8> {
+pub fn document(host: &dyn Host, linker: &Path, arguments: &[OsString]) -> Result<u8> {
     let mut rustdoc = Command::new(setting(NEXT_RUSTDOC).unwrap_or("rustdoc".into()));
     rustdoc.args(arguments);
-    let call = Call::new(arguments);
+    let call = Call::new(arguments, host.protections().checks_calls);
     if call.words.iter().any(|word| word == "--test") {
         call.redirect(&mut rustdoc, linker);
     }
@@ -52,16 +61,17 @@ pub fn document(linker: &Path, arguments: &[OsString]) -> Result<u8> {
 /// The arguments of rustc or rustdoc.
 struct Call {
     words: Vec<OsString>,
+    is_checked: bool,
 }
 
 impl Call {
-    fn new(arguments: &[OsString]) -> Self {
+    fn new(arguments: &[OsString], is_checked: bool) -> Self {
         // These response files have a word on each line, and no quoting.
         let expand = |word: &OsString| match word.after("@").and_then(|path| fs::read_to_string(path).ok()) {
             Some(text) => text.lines().map(OsString::from).collect(),
             None => vec![word.clone()],
         };
-        Self { words: arguments.iter().flat_map(expand).collect() }
+        Self { words: arguments.iter().flat_map(expand).collect(), is_checked }
     }
 
     /// The last value of a `-C` option, which is empty if it was given none.
@@ -91,18 +101,23 @@ impl Call {
 
     fn redirect<'a>(&self, command: &'a mut Command, linker: &Path) -> &'a mut Command {
         command.envs(self.codegen("linker").map(|chosen| (NEXT_LINKER, chosen)));
+        if self.is_checked {
+            // This lets a stable rustc take the options. Its own link-time optimisation would lower the tests itself.
+            command.env("RUSTC_BOOTSTRAP", "1").args(TYPE_TESTS).args(self.is_on("lto").then_some("-Clto=off"));
+        }
         command.args(self.optimisation()).arg("-Clinker-plugin-lto").arg(words::joined("-Clinker=", linker))
     }
 
     /// Rustc leaves the second half of optimisation to the linker's plugin, unless it is told otherwise.
     fn optimisation(&self) -> Vec<String> {
-        if self.is_on("lto") {
+        if self.is_on("lto") && !self.is_checked {
             // This is the one kind that rustc still does itself.
             let is_thin = self.codegen("lto").is_some_and(|kind| kind == "thin");
             return Vec::from_iter(is_thin.then(|| "-Clto=fat".to_owned()));
         }
         let level = self.codegen("opt-level").and_then(OsStr::to_str).unwrap_or("0");
-        if level == "0" || self.is_on("linker-plugin-lto") || self.is_on("no-prepopulate-passes") {
+        let is_finished_later = self.is_on("linker-plugin-lto") && !self.is_checked;
+        if level == "0" || is_finished_later || self.is_on("no-prepopulate-passes") {
             return Vec::new();
         }
         let mut options = vec!["-Cno-prepopulate-passes".to_owned(), format!("-Cpasses=default<O{level}>")];
@@ -137,7 +152,7 @@ mod tests {
     use super::*;
 
     fn call(line: &str) -> Call {
-        Call::new(&words::of(line))
+        Call::new(&words::of(line), false)
     }
 
     #[test]

@@ -61,7 +61,7 @@ pub fn sections(words: &[OsString]) -> Sections {
     Sections { per_function: has("-ffunction-sections"), per_variable: has("-fdata-sections") }
 }
 
-/// Clang's control-flow integrity is finished by LLVM inside the linker.
+/// Clang's control-flow integrity is finished by LLVM inside the linker. `--cfi` takes its place.
 pub fn refuse_whole_program_option(option: &OsStr) -> Result<()> {
     let sanitizers = option.after("-fsanitize=").unwrap_or_default().to_string_lossy();
     let cfi = sanitizers.split(',').find(|name| name.starts_with("cfi"));

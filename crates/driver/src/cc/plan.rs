@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use super::back_end;
 use crate::process::{self, Scratch};
-use crate::words::{self, Word};
+use crate::words;
 use crate::{Error, Result, Sections};
 
 const BANNER_LINES: &[&str] = &[
@@ -55,6 +55,9 @@ pub struct Generation {
 pub enum Product {
     Object,
     Assembly,
+    /// IR that has type tests, in either form.
+    Bitcode,
+    Text,
 }
 
 /// The files that pass between the jobs are named in `scratch`.
@@ -101,11 +104,13 @@ pub fn display(command: &[OsString]) -> String {
 }
 
 impl Job {
-    pub fn new(command: &[OsString]) -> Result<Self> {
+    pub fn new(command: &[OsString], is_checked: bool) -> Result<Self> {
         let program = Path::new(&command[0]).file_name().unwrap_or_default().to_string_lossy();
         let is = |tool: &str| program.split('-').any(|part| part == tool);
         Ok(match command.get(1).and_then(|mode| mode.to_str()) {
-            Some("-cc1") => Generation::new(command)?.map_or_else(|| Self::Other(command.to_vec()), Self::Generate),
+            Some("-cc1") => {
+                Generation::new(command, is_checked)?.map_or_else(|| Self::Other(command.to_vec()), Self::Generate)
+            }
             Some("-cc1as") => Self::Assemble(command.to_vec()),
             _ if is("as") || is("objcopy") || is("ar") => Self::Other(command.to_vec()),
             // Clang leaves languages such as Fortran to gcc, and code for accelerators to its offloading tools.
@@ -118,14 +123,17 @@ impl Job {
 }
 
 impl Generation {
-    /// Nothing, if this command for clang's front end generates no code.
-    fn new(command: &[OsString]) -> Result<Option<Self>> {
-        let Some(action) = command.iter().position(|word| word.is_any(&["-emit-obj", "-S"])) else { return Ok(None) };
+    /// Nothing, if this command for clang's front end needs nothing of Palisade.
+    fn new(command: &[OsString], is_checked: bool) -> Result<Option<Self>> {
         // Before version 19, `-S` came with `-emit-llvm` too.
-        if command.iter().any(|word| word == "-emit-llvm") {
-            return Ok(None);
-        }
-        let product = if command[action] == "-S" { Product::Assembly } else { Product::Object };
+        let actions = [
+            ("-emit-llvm", is_checked.then_some(Product::Text)),
+            ("-emit-llvm-bc", is_checked.then_some(Product::Bitcode)),
+            ("-emit-obj", Some(Product::Object)),
+            ("-S", Some(Product::Assembly)),
+        ];
+        let find = |(option, product)| Some((command.iter().position(|word| word == option)?, product));
+        let Some((action, Some(product))) = actions.into_iter().find_map(find) else { return Ok(None) };
         let output = words::values(command, "-o", "=").last().map_or("-".into(), PathBuf::from);
         let source = command.last().map(PathBuf::from).unwrap_or_default();
         let sections = back_end::read_options(command)?;

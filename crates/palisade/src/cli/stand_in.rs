@@ -10,6 +10,7 @@ use crate::{Error, ErrorKind, Result};
 use clap::{CommandFactory, Parser};
 use palisade_driver::cargo::{self, Tool};
 use palisade_driver::cc::{self, Language};
+use palisade_driver::words::Word;
 
 use super::codegen::Codegen;
 use super::host;
@@ -79,9 +80,16 @@ fn run_cc(language: Language, words: &[OsString]) -> Result<u8> {
 
 fn run_cargo(mut words: &[OsString]) -> Result<u8> {
     let known = Options::command();
-    let own: Vec<_> = std::iter::from_fn(|| take_option(&known, &mut words)).collect();
+    let own: Vec<_> = std::iter::from_fn(|| take_option(&known, &mut words)).map(with_absolute_path).collect();
     let palisade = this_program()?;
-    host::drive(&Options::parse_from(&own).codegen, |_| cargo::run(&palisade, &own, words))
+    host::drive(&Options::parse_from(&own).codegen, |host| cargo::run(host, &palisade, &own, words))
+}
+
+/// Cargo runs its tools in other folders.
+fn with_absolute_path(option: OsString) -> OsString {
+    const PREFIX: &str = "--cfi-ignore=";
+    let path = option.after(PREFIX).and_then(|path| std::path::absolute(path).ok());
+    path.map_or(option, |path| palisade_driver::words::joined(PREFIX, path))
 }
 
 pub fn install_links() -> Result<()> {

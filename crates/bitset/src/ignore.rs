@@ -1,0 +1,71 @@
+//! The functions, files and types whose calls stay unchecked. The lines are those of clang's lists.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Function,
+    Source,
+    Type,
+}
+
+const PREFIXES: [(&str, Subject); 3] =
+    [("fun:", Subject::Function), ("src:", Subject::Source), ("type:", Subject::Type)];
+
+#[derive(Clone, Debug, Default)]
+pub struct IgnoreList(Vec<(Subject, Vec<char>)>);
+
+impl IgnoreList {
+    /// Adds the lines of a file. An error is a line's number and its fault.
+    pub fn add(&mut self, text: &str) -> Result<(), (usize, &'static str)> {
+        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+        for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
+            let entry = PREFIXES.iter().find_map(|&(prefix, subject)| Some((subject, line.strip_prefix(prefix)?)));
+            let (subject, pattern) = entry.ok_or((number, "a line must start with `fun:`, `src:`, `type:` or `#`"))?;
+            // Clang gives these meanings of its own.
+            if pattern.is_empty() || pattern.contains(['[', '{', '\\', '=']) {
+                return Err((number, "a pattern cannot be empty, and needs `?` in place of `[`, `{`, `\\` or `=`"));
+            }
+            self.0.push((subject, pattern.chars().collect()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn covers(&self, subject: Subject, name: &str) -> bool {
+        let mut patterns = self.0.iter().filter(|entry| entry.0 == subject);
+        patterns.any(|(_, pattern)| matches(pattern, &Vec::from_iter(name.chars())))
+    }
+}
+
+/// `*` is any text and `?` any character. Only the last `*` so far ever needs to take more.
+fn matches(pattern: &[char], name: &[char]) -> bool {
+    let (mut in_pattern, mut in_name, mut after_star) = (0, 0, None);
+    while in_name < name.len() {
+        match (pattern.get(in_pattern), after_star) {
+            (Some('*'), _) => (in_pattern, after_star) = (in_pattern + 1, Some((in_pattern + 1, in_name))),
+            (Some(&char), _) if char == '?' || char == name[in_name] => {
+                (in_pattern, in_name) = (in_pattern + 1, in_name + 1)
+            }
+            (_, Some((resume, taken))) => {
+                (in_pattern, in_name, after_star) = (resume, taken + 1, Some((resume, taken + 1)))
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[in_pattern..].iter().all(|&char| char == '*')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_match_whole_names() {
+        let mut list = IgnoreList::default();
+        list.add("\u{feff}# größe\r\n\r\n\tfun:a*b?c*\r\ntype:größe\r\n").unwrap();
+        for (name, expected) in [("abxc", true), ("abbbxcd", true), ("abc", false), ("xabxc", false), ("größe", false)]
+        {
+            assert_eq!(list.covers(Subject::Function, name), expected, "{name}");
+        }
+        assert!(list.covers(Subject::Type, "größe"));
+        assert_eq!(list.add("fun:a\n[cfi-icall]").unwrap_err().0, 2);
+    }
+}
