@@ -1,0 +1,79 @@
+//! Calls that stand for machine code: inline assembly without instructions, and the intrinsics of x86.
+
+use palisade_ir::{ConstantKind, InlineAsm, Type, Value};
+use palisade_semantics::x86;
+
+use super::Input;
+use crate::machine::Machine;
+use crate::origin::{Cause, Site};
+use crate::stop::{Result, defined, unsupported};
+use crate::word::Words;
+
+/// These mean nothing to a program that has one thread.
+const IDLE_STATEMENTS: [&str; 6] = ["", "nop", "pause", "mfence", "lfence", "sfence"];
+const IDLE_INTRINSICS: [&str; 4] =
+    ["llvm.x86.sse2.pause", "llvm.x86.sse2.mfence", "llvm.x86.sse2.lfence", "llvm.x86.sse.sfence"];
+
+impl Machine<'_> {
+    pub(super) fn machine_code(&mut self, callee: Value, ty: Type, inputs: &[Input], site: Site) -> Result<Words> {
+        let module = self.module;
+        let callee = match &module.constants[callee.as_constant().expect("the callee is known")].kind {
+            ConstantKind::InlineAsm(assembly) => return self.assembly(assembly, ty, inputs, site),
+            kind => {
+                if let ConstantKind::Global(callee) = *kind {
+                    callee
+                } else {
+                    unreachable!("it is an intrinsic")
+                }
+            }
+        };
+        let name = module.global_name(callee);
+        if IDLE_INTRINSICS.iter().any(|idle| idle.as_bytes() == name) {
+            return Ok(Words::new());
+        }
+        let result =
+            x86::Intrinsic::from_name(name).and_then(|intrinsic| self.x86_intrinsic(intrinsic, ty, inputs, site));
+        result.ok_or_else(|| unsupported(format_args!("the intrinsic {}", module.display_global(callee))))
+    }
+
+    /// Each output is the input that is tied to it, or else undef.
+    fn assembly(&mut self, assembly: &InlineAsm, ty: Type, inputs: &[Input], site: Site) -> Result<Words> {
+        let module = self.module;
+        let (template, constraints) = (module.names.lossy(assembly.template), module.names.lossy(assembly.constraints));
+        let is_idle =
+            |line: &str| IDLE_STATEMENTS.contains(&line) || line.starts_with('#') || line.starts_with(".p2align");
+        if let Some(statement) = template.split(['\n', ';']).map(str::trim).find(|line| !is_idle(line)) {
+            return Err(unsupported(format_args!("the inline assembly `{}`", statement.escape_debug())));
+        }
+        let (mut result, mut arguments) = (self.undefined_value(ty, site, Cause::UndefConstant)?, inputs.iter());
+        let (mut outputs, mut fields) = (Vec::new(), 0..);
+        for constraint in constraints.split(',').filter(|constraint| !constraint.starts_with(['~', '!'])) {
+            if constraint.starts_with("=*") {
+                outputs.extend(arguments.next().map(Output::Memory));
+            } else if constraint.starts_with('=') {
+                outputs.extend(fields.next().map(Output::Field));
+            } else if let Some(input) = arguments.next() {
+                match constraint.parse().ok().and_then(|tied: usize| outputs.get(tied)) {
+                    Some(Output::Memory(address)) => {
+                        self.store(defined(address.words, "the address")?.pointer(), input.ty, 1, input.words)?
+                    }
+                    Some(&Output::Field(field)) => {
+                        let (own, start) =
+                            self.shapes.member(ty, module.types.is_aggregate(ty).then_some(field).into_iter())?;
+                        if own != input.ty {
+                            return Err(unsupported("inline assembly that ties operands of different types"));
+                        }
+                        result[start as usize..][..input.words.len()].copy_from_slice(input.words);
+                    }
+                    None => {}
+                }
+            }
+        }
+        Ok(result)
+    }
+}
+
+enum Output<'i> {
+    Field(u32),
+    Memory(&'i Input<'i>),
+}
