@@ -2,6 +2,7 @@
 
 mod audit;
 mod bisect;
+mod cfi;
 mod codegen;
 mod compile;
 mod host;

@@ -12,6 +12,7 @@ use palisade_ir::GlobalId;
 use palisade_verify::{Scratch, Verifier};
 use palisade_x86::X86_64;
 
+use crate::cfi::{Cfi, Lowering};
 use crate::machine::{Adapter, Pass, PassInfo};
 use crate::{Architecture, Error, ErrorKind, Module, Result, functions, target};
 
@@ -32,6 +33,7 @@ pub struct Compiler {
     backend: palisade_codegen::Options,
     layout: palisade_elf::Options,
     passes: Vec<Arc<dyn Pass>>,
+    bitsets: Lowering,
     triple: Option<String>,
     in_process: bool,
 }
@@ -88,6 +90,18 @@ impl Compiler {
             ClearStack::Exit => Clearing::EXIT,
             ClearStack::Both => Clearing::ENTRY | Clearing::EXIT,
         };
+        self
+    }
+
+    /// Turns the module's type tests into checks of control flow, or with `None` leaves them as they are.
+    pub fn cfi(mut self, options: impl Into<Option<Cfi>>) -> Self {
+        self.bitsets.cfi = options.into();
+        self
+    }
+
+    /// Promises that the module holds all members of its [bit sets](crate::cfi), so that any linker can link it.
+    pub fn whole_program(mut self, yes: bool) -> Self {
+        self.bitsets.is_whole_program = yes;
         self
     }
 
@@ -186,6 +200,9 @@ impl Compiler {
         module.blame(chosen)?;
         if module.library.has_classes() {
             timings.measure("expand-ext", || module.expand_extensions())?;
+        }
+        if self.bitsets.applies_to(module) {
+            timings.measure("lower-bitsets", || self.bitsets.run(module, self.in_process))?;
         }
         if self.in_process {
             target::assume_nothing_of_the_linker(&mut module.ir);

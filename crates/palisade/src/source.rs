@@ -51,6 +51,11 @@ impl Source {
         Self { parts, ..Self::new(&name, []) }
     }
 
+    /// The bytes of each input.
+    pub(crate) fn contents(&self) -> Vec<&[u8]> {
+        if self.parts.is_empty() { vec![self.bytes()] } else { self.parts.iter().flat_map(Self::contents).collect() }
+    }
+
     /// How many places there are: one for each byte, and one for the end.
     pub(crate) fn place_count(&self) -> usize {
         if self.parts.is_empty() { self.bytes().len() + 1 } else { self.parts.iter().map(Self::place_count).sum() }

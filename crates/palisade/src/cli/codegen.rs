@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use crate::{ClearStack, Compiled, Compiler, Result, Source};
 use rayon::prelude::*;
 
+use super::cfi::Checks;
 use super::report;
 use super::schemas::Schemas;
 use super::threads::Threads;
@@ -21,6 +22,8 @@ pub struct Codegen {
     /// Zero stack frames when they are made, or when they are left
     #[arg(long, value_name = "WHEN", default_value = "none", hide_default_value = true)]
     clear_stack: When,
+    #[command(flatten)]
+    pub checks: Checks,
     /// Generate code that obeys the rules of the sandbox
     #[arg(long)]
     pub sandbox: bool,
@@ -39,10 +42,6 @@ pub struct Codegen {
     /// Check every register allocation, by running it on symbols
     #[arg(long, help_heading = INSPECTION)]
     verify_each: bool,
-
-    #[arg(long, hide = true, num_args = 0..=1, require_equals = true)]
-    cfi: Option<Option<String>>,
-
     #[arg(long, hide = true)]
     jump_tables: bool,
     #[command(flatten)]
@@ -74,9 +73,9 @@ pub enum Product {
 
 impl Codegen {
     pub fn compiler(&self) -> Result<Compiler> {
-        super::refuse_options(&[("--cfi", self.cfi.is_some())])?;
         let compiler = super::passes::new_compiler()
             .clear_stack(self.clear_stack())
+            .cfi(self.checks.options()?)
             .sandbox(self.sandbox)
             .jump_tables(self.jump_tables)
             .machine_passes(&self.machine_pass)

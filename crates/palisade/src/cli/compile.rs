@@ -29,12 +29,16 @@ pub struct Arguments {
     /// Give each variable its own section
     #[arg(long)]
     data_sections: bool,
+    /// The inputs hold all members of their bit sets, so that any linker can link the object
+    #[arg(long)]
+    whole_program: bool,
     #[command(flatten)]
     codegen: Codegen,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let compiler = arguments.target.iter().fold(arguments.codegen.compiler()?, Compiler::target);
+    let compiler = compiler.whole_program(arguments.whole_program);
     let compiler = compiler.function_sections(arguments.function_sections).data_sections(arguments.data_sections);
     let sources = arguments.inputs.iter().map(|path| streams::read(path)).collect::<Result<Vec<_>>>()?;
     let bytes = arguments.codegen.build(compiler, &sources, arguments.emit)?;

@@ -3,7 +3,8 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use crate::Result;
+use crate::cfi::Packing;
+use crate::{Module, Result};
 
 use super::schemas::Schemas;
 use super::streams;
@@ -21,9 +22,15 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     threads: Threads,
-    /// Run these IR passes in order: lower-ext, raise-ext, expand-ext
+    /// Run these IR passes in order: lower-ext, raise-ext, expand-ext, lower-bitsets
     #[arg(short, long, value_name = "PASS", value_delimiter = ',')]
     passes: Vec<String>,
+    /// Make lower-bitsets print the layout and the bits on standard error
+    #[arg(long)]
+    print_bitsets: bool,
+    /// Make lower-bitsets leave no padding between members
+    #[arg(long)]
+    tight_bitsets: bool,
     #[command(flatten)]
     schemas: Schemas,
 }
@@ -34,8 +41,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let bytes = arguments.threads.run(&sources, || {
         // The process is about to end, which frees the module much faster.
         let mut module = ManuallyDrop::new(arguments.schemas.context()?.read(&sources[0])?);
-        arguments.passes.iter().filter(|pass| !pass.is_empty()).try_for_each(|pass| module.run_pass(pass))?;
+        arguments
+            .passes
+            .iter()
+            .filter(|pass| !pass.is_empty())
+            .try_for_each(|pass| run_pass(arguments, &mut module, pass))?;
         if wants_bitcode { module.to_bitcode() } else { module.to_text() }
     })?;
     streams::write(&arguments.output, &bytes)
+}
+
+fn run_pass(arguments: &Arguments, module: &mut Module, name: &str) -> Result<()> {
+    if name != "lower-bitsets" {
+        return module.run_pass(name);
+    }
+    let layout = module.lower_bitsets(if arguments.tight_bitsets { Packing::Tight } else { Packing::Padded })?;
+    if arguments.print_bitsets {
+        super::report::print(&layout.to_string());
+    }
+    Ok(())
 }

@@ -9,6 +9,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("lower-ext", Module::lower_extensions),
     ("raise-ext", Module::raise_extensions),
     ("expand-ext", Module::expand_extensions),
+    ("lower-bitsets", |module| module.lower_bitsets(Default::default()).map(drop)),
 ];
 
 /// IR passes. Each verifies the module first.
