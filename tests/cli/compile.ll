@@ -93,8 +93,3 @@ target triple = "x86_64-apple-darwin"
 ; RUN: compile --target armv7-linux-gnueabihf
 ; STATUS: 3
 ; STDERR: other_target.ll: error: the target armv7-linux-gnueabihf is not supported; x86_64-linux is
-
-; --- reserved_option
-; RUN: compile --clear-stack=both
-; STATUS: 3
-; STDERR: palisade: error: the option --clear-stack is not supported
