@@ -79,12 +79,12 @@ define void @f(i32 %x) {
 }
 ; STDERR: not_constant.ll:2:3: error: in @f: the constraint "n" is not supported for this operand of type i32
 
-; --- mask_register
-define void @f(i16 %x) {
-  call void asm "kmovw $0, %eax", "k"(i16 %x)
+; --- wide_mask
+define void @f(i128 %x) {
+  call void asm "kmovw $0, %eax", "k"(i128 %x)
   ret void
 }
-; STDERR: mask_register.ll:2:3: error: in @f: the constraint "k" is not supported for this operand of type i16
+; STDERR: wide_mask.ll:2:3: error: in @f: the constraint "k" is not supported for this operand of type i128
 
 ; --- too_many_registers
 define void @f(i8 %x) {
@@ -116,12 +116,12 @@ define void @f() naked {
 
 ; --- unknown_intrinsic
 define void @f() {
-  call void @llvm.x86.xend()
+  call void @llvm.x86.invented()
   ret void
 }
 
-declare void @llvm.x86.xend()
-; STDERR: unknown_intrinsic.ll:2:3: error: in @f: the intrinsic @llvm.x86.xend is not supported
+declare void @llvm.x86.invented()
+; STDERR: unknown_intrinsic.ll:2:3: error: in @f: the intrinsic @llvm.x86.invented is not supported
 
 ; --- mistyped_intrinsic
 define i32 @f(i32 %x) {

@@ -22,12 +22,12 @@ define void @f(ppc_fp128 %x) {
 }
 ; STDERR: double_double.ll:1:13: error: in @f: a value of type ppc_fp128 is not supported
 
-; --- segment_pointer
-define void @f(ptr addrspace(256) %p) {
-  store i32 0, ptr addrspace(256) %p
+; --- short_pointer
+define void @f(ptr addrspace(270) %p) {
+  store i32 0, ptr addrspace(270) %p
   ret void
 }
-; STDERR: segment_pointer.ll:1:13: error: in @f: a value of type ptr addrspace(256) is not supported
+; STDERR: short_pointer.ll:1:13: error: in @f: a value of type ptr addrspace(270) is not supported
 
 ; --- huge_value
 define void @f(ptr %p) {
@@ -112,13 +112,27 @@ define void @f() "target-features"="-sse2" {
 }
 ; STDERR: no_sse.ll:1:13: error: in @f: the target feature `-sse2` is not supported
 
-; --- branch_protection
+; --- kernel_cfi
 define void @f() {
   ret void
 }
 !llvm.module.flags = !{!0}
-!0 = !{i32 8, !"cf-protection-branch", i32 1}
-; STDERR: branch_protection.ll: error: the module flag "cf-protection-branch" is not supported
+!0 = !{i32 4, !"kcfi", i32 1}
+; STDERR: kernel_cfi.ll: error: the module flag "kcfi" is not supported
+
+; --- microsoft_vector
+define void @f(ptr %g) {
+  call win64cc void %g(<4 x float> zeroinitializer)
+  ret void
+}
+; STDERR: microsoft_vector.ll:2:3: error: in @f: an argument of over 64 bits is not supported with `win64cc`
+
+; --- allocated_register
+define i64 @f() {
+  %r = call i64 @llvm.read_register(metadata !{!"rbx"})
+  ret i64 %r
+}
+; STDERR: allocated_register.ll:2:3: error: in @f: the intrinsic @llvm.read_register is not supported
 
 ; --- big_endian
 target datalayout = "E"

@@ -3,12 +3,12 @@
 //! Every operand of a statement is given its register during lowering. From then on the statement is like a call:
 //! `Pass` nodes come before it, `Receive` nodes after it, and it overwrites a known set of registers.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use palisade_ir::Align;
 
 use crate::lir::{Builder, Op, Ty, Val};
-use crate::{Reg, RegSet};
+use crate::{Reg, RegClass, RegSet};
 
 pub trait Assembler {
     /// What one code of a constraint allows: a letter, `^` and two letters, or a name in braces.
@@ -38,6 +38,11 @@ pub trait Assembler {
     /// Emits the intrinsic of this name, given the parts of each argument. Returns the parts of the result.
     fn target_intrinsic(&self, b: &mut Builder, name: &[u8], args: &[&[Val]], result: &[Ty]) -> Option<Vec<Val>>;
 
+    /// The inline assembly that stands for an intrinsic which [`Self::target_intrinsic`] has declined.
+    fn spell_intrinsic(&self, _name: &[u8], _args: &[Term], _results: &[Term]) -> Option<Spelled> {
+        None
+    }
+
     fn exchanges_pairs(&self) -> bool;
 
     /// If [`Self::exchanges_pairs`]: an atomic compare-and-exchange of two aligned words. Gives the old ones.
@@ -53,6 +58,7 @@ pub trait Assembler {
 pub enum Constraint {
     /// Any of these, best first.
     Regs(&'static [Reg]),
+    Bank(Bank),
     /// An integer of two words, low half first.
     RegPair([Reg; 2]),
     /// The register stack of the `x86_fp80` unit: at this depth, or anywhere.
@@ -70,11 +76,46 @@ pub enum Constraint {
     Unmanaged,
 }
 
+/// Some of the registers of a kind that the allocator does not know.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bank {
+    pub name: &'static str,
+    pub numbers: Range<u8>,
+    /// The class whose registers hold the same types.
+    pub like: RegClass,
+}
+
+/// What the target may know of an intrinsic's argument or result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// Or a pointer. With its value, if that is constant.
+    Int(Option<i64>),
+    Float,
+    /// A vector of truth values.
+    Mask,
+    Vector {
+        bits: u64,
+    },
+}
+
+/// Inline assembly with an output for each result of an intrinsic, and an input for each argument.
+pub struct Spelled {
+    pub template: String,
+    pub constraints: String,
+    /// It writes below the stack pointer.
+    pub uses_stack: bool,
+}
+
 /// What the template's reference to an operand stands for.
 #[derive(Clone, Debug)]
 pub enum Binding {
     Reg {
         reg: Reg,
+        bytes: u32,
+    },
+    InBank {
+        name: &'static str,
+        number: u8,
         bytes: u32,
     },
     Extended(u8),
@@ -103,12 +144,22 @@ pub struct Wrapping {
     /// For `asm goto`, a register and the number of labels. Each label is defined just after the template, and
     /// leaves its number, counted from 1, in the register. Falling through leaves 0. The flags stay as they are.
     pub labels: Option<(Reg, usize)>,
+    /// Operands that wait in memory, and the register that holds the address of that memory.
+    pub staged: Vec<Staged>,
+    pub stage: Option<Reg>,
+}
+
+pub struct Staged {
+    pub register: Binding,
+    pub offset: u32,
+    pub is_output: bool,
 }
 
 impl Wrapping {
     /// If so, the target may change any vector register but the outputs.
     pub fn has_wide_vectors(&self) -> bool {
-        !self.wide_inputs.is_empty() || !self.wide_outputs.is_empty()
+        let is_vector = |staged: &Staged| matches!(staged.register, Binding::Reg { .. });
+        !self.wide_inputs.is_empty() || !self.wide_outputs.is_empty() || self.staged.iter().any(is_vector)
     }
 }
 

@@ -15,7 +15,23 @@ pub trait Isa: Assembler {
     fn preserved_regs(&self, convention: CallingConvention) -> Result<RegSet>;
 
     /// Gives each argument its place.
-    fn place_arguments(&self, pieces: &mut [Piece], is_variadic: bool) -> ArgumentSummary;
+    fn place_arguments(
+        &self,
+        convention: CallingConvention,
+        pieces: &mut [Piece],
+        is_variadic: bool,
+    ) -> Result<ArgumentSummary>;
+
+    /// Registers that a callee of this convention leaves unchanged too, but that no prologue saves. The function
+    /// receives them like arguments, and hands them back like results.
+    fn handed_back(&self, _convention: CallingConvention) -> Result<Vec<(Reg, Ty)>> {
+        Ok(Vec::new())
+    }
+
+    /// A second register in which a variadic callee expects the argument that is in `reg`.
+    fn variadic_twin(&self, _arguments: &ArgumentSummary, _reg: Reg) -> Option<Reg> {
+        None
+    }
 
     /// Gives each piece of a result its place. Returns `false` if the result must go through memory.
     fn place_results(&self, pieces: &mut [Piece]) -> bool;
@@ -30,7 +46,7 @@ pub trait Isa: Assembler {
     fn variadic_regs(&self, named: &ArgumentSummary) -> Vec<Reg>;
 
     /// Saves what [`Self::variadic_regs`] received, and returns the address that `va_start` needs.
-    fn save_variadic_regs(&self, b: &mut Builder, received: &[(Reg, Val)]) -> Val;
+    fn save_variadic_regs(&self, b: &mut Builder, received: &[(Reg, Val)], named: &ArgumentSummary) -> Val;
 
     fn va_start(&self, b: &mut Builder, list: Val, saved: Val, named: &ArgumentSummary);
 
@@ -42,7 +58,17 @@ pub trait Isa: Assembler {
     /// Whether vectors of twice the usual width are passed in one register.
     fn passes_wide(&self) -> bool;
 
-    /// Whether they can be computed with too.
+    /// Whether those of four times the width are too. Their halves are a pair of pieces.
+    fn passes_quadruple(&self) -> bool {
+        false
+    }
+
+    /// Whether its encoder adds a function's [`Marks`](crate::lir::Marks).
+    fn honours_marks(&self) -> bool {
+        false
+    }
+
+    /// Whether vectors of twice the usual width can be computed with.
     fn computes_wide(&self) -> bool;
 
     /// Whether a native instruction has a wide form that does the same in each half.
@@ -66,7 +92,7 @@ pub struct Piece {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PieceKind {
     Plain(Ty),
-    /// The low half of an integer of two words. The high half follows as a plain piece.
+    /// The low half of an integer of two words, or of a vector. The high half follows as a plain piece.
     PairStart(Ty),
     /// An `x86_fp80`.
     Extended,
@@ -94,6 +120,8 @@ pub struct ArgumentSummary {
     pub float_regs: u32,
     pub stack_bytes: u32,
     pub stack_align: Align,
+    /// Their number, if the convention gives each a word of the stack. A `va_list` is then a plain pointer.
+    pub positions: Option<u32>,
 }
 
 /// An operation on floats, vectors or bits that some targets have and others lack. On vectors it works lane by
@@ -147,6 +175,25 @@ pub enum Primitive<'a> {
     Scrub,
     /// As `FLT_ROUNDS` numbers it.
     RoundingMode,
+    /// `[mode]`
+    SetRoundingMode,
+    Environment(Environment),
+    /// `[place, function, static chain]`: writes code that calls the function with that chain.
+    Trampoline,
+    /// Where the segment of this address space starts.
+    SegmentBase(u32),
+    /// `[offset]`: so many bytes from a segment.
+    SegmentLoad(u32, u8),
+    /// `[offset, value]`
+    SegmentStore(u32, u8),
+}
+
+/// What to do with the whole floating-point state. To save or load it takes the address of so many bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Environment {
+    Save(u32),
+    Load(u32),
+    Reset,
 }
 
 /// An operation on `x86_fp80`. Such a number is two parts: the significand, then the sign and exponent.

@@ -31,3 +31,8 @@ pub use pipeline::{Backend, Options, Pipeline, Worker};
 pub use reg::{Reg, RegClass, RegSet};
 pub use regalloc::check::run as check_allocation;
 pub use target::{Kind, Target};
+
+/// The number that up to 16 bytes spell, lowest first.
+pub fn little_endian(bytes: &[u8]) -> u128 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u128::from(byte))
+}

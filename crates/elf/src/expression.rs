@@ -67,7 +67,7 @@ impl Builder<'_> {
             ConstantKind::Splat(every) => self.evaluate(*every, 0)?,
             ConstantKind::Bytes(bytes) if bits != 0 => {
                 let bytes = &bytes[lane as usize * (bits / 8) as usize..][..(bits / 8) as usize];
-                Sum::number(bytes.iter().rev().fold(0, |number, &byte| number << 8 | u128::from(byte)))
+                Sum::number(palisade_codegen::little_endian(bytes))
             }
             ConstantKind::Expr(expr) if bits != 0 => match self.sums.get(&(constant, lane)) {
                 Some(&known) => known,

@@ -79,7 +79,7 @@ impl<'a> Builder<'a> {
         nodes.iter().map(|&node| &module.metadata[node])
     }
 
-    /// Names the tools that made the object, and says that it needs no executable stack.
+    /// Names the tools that made the object, and says whether it needs an executable stack, as trampolines do.
     pub fn write_notes(&mut self) -> Result<()> {
         let module = self.module;
         let front_ends =
@@ -92,7 +92,24 @@ impl<'a> Builder<'a> {
         let key = SectionKey::new(b".comment", elf::SHT_PROGBITS, elf::SHF_MERGE | elf::SHF_STRINGS);
         let comment = self.section(SectionKey { entry_bytes: 1, ..key });
         self.object.append(comment, &lines.join(&0), Align::ONE)?;
-        self.section(SectionKey::new(b".note.GNU-stack", elf::SHT_PROGBITS, elf::SectionFlags(0)));
+        let runs_stack = module.find_global(b"llvm.init.trampoline").is_some();
+        let flags = if runs_stack { elf::SHF_EXECINSTR } else { elf::SectionFlags(0) };
+        self.section(SectionKey::new(b".note.GNU-stack", elf::SHT_PROGBITS, flags));
+        self.write_protection_note()
+    }
+
+    /// Says which checks of control flow the code is ready for (x86-64 psABI, "Program Property").
+    fn write_protection_note(&mut self) -> Result<()> {
+        const PROPERTY_NOTE: u32 = 5;
+        const X86_FEATURES: u32 = 0xc000_0002;
+        let asks = |flag| u32::from(self.module.flag_number(flag).is_some_and(|value| value != 0));
+        let features = asks("cf-protection-branch") | asks("cf-protection-return") << 1;
+        if features != 0 {
+            // The sizes of the owner's name and of the one property, which has a size of its own and is padded.
+            let words = [4, 16, PROPERTY_NOTE, u32::from_le_bytes(*b"GNU\0"), X86_FEATURES, 4, features, 0];
+            let section = self.section(SectionKey::new(b".note.gnu.property", elf::SHT_NOTE, elf::SHF_ALLOC));
+            self.object.append(section, words.map(u32::to_le_bytes).as_flattened(), self.target.pointer_align())?;
+        }
         Ok(())
     }
 }

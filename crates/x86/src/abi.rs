@@ -3,11 +3,13 @@
 //! The front end has already classified structures: what arrives here are scalars, vectors and `byval` blocks.
 
 use palisade_codegen::isa::{ArgumentSummary, Piece, PieceKind, Place};
-use palisade_codegen::lir::{Builder, Op, SlotId, Ty, Val};
+use palisade_codegen::lir::{Builder, Lane, Op, SlotId, Ty, Val};
 use palisade_codegen::{Reg, RegClass, RegSet};
 use palisade_ir::{Align, CallingConvention, Error, IntPredicate, Result};
 
+use crate::features::Features;
 use crate::regs::*;
+use crate::{microsoft, quadruple};
 
 pub const STACK_ALIGN: Align = Align::from_bytes(16).unwrap();
 pub const PRESERVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15, RSP]);
@@ -16,36 +18,80 @@ pub const INT_ARGUMENTS: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const FLOAT_ARGUMENTS: u32 = 8;
 const INT_RESULTS: [Reg; 3] = [RAX, RDX, RCX];
 
+const PRESERVE_ALL: CallingConvention = CallingConvention(15);
+const PRESERVE_NONE: CallingConvention = CallingConvention(21);
+const WIN64: CallingConvention = CallingConvention(79);
+
+/// LLVM goes on with `r11` and `rax`, which calls need for other things here.
+const PRESERVE_NONE_ARGUMENTS: [Reg; 10] = [R12, R13, R14, R15, RDI, RSI, RDX, RCX, R8, R9];
+
 pub fn preserved_regs(convention: CallingConvention) -> Result<RegSet> {
     match convention {
         CallingConvention::C | CallingConvention::FAST | CallingConvention::COLD | CallingConvention::X86_64_SYSV => {
             Ok(PRESERVED)
         }
-        CallingConvention::PRESERVE_MOST => Ok(RegClass::Int.regs() - R11),
+        CallingConvention::PRESERVE_MOST | PRESERVE_ALL => Ok(RegClass::Int.regs() - R11),
+        PRESERVE_NONE => Ok(RegSet::of(&[RBP, RSP])),
+        WIN64 => Ok(PRESERVED | RDI | RSI),
         CallingConvention(number) => {
             Err(Error::unsupported(format!("the calling convention `cc {number}` is not supported")))
         }
     }
 }
 
-pub fn place_arguments(pieces: &mut [Piece], is_variadic: bool) -> ArgumentSummary {
+pub fn handed_back(convention: CallingConvention, features: Features) -> Result<Vec<(Reg, Ty)>> {
+    let (numbers, ty) = match convention {
+        WIN64 => (6..16, Ty::Vector(Lane::I64)),
+        PRESERVE_ALL if features.contains(Features::AVX512) => {
+            return Err(Error::unsupported("`preserve_allcc` is not supported with AVX-512"));
+        }
+        PRESERVE_ALL if features.contains(Features::AVX) => (0..16, Ty::Wide(Lane::I64)),
+        PRESERVE_ALL => (0..16, Ty::Vector(Lane::I64)),
+        _ => return Ok(Vec::new()),
+    };
+    Ok(numbers.map(|number| (xmm(number), ty)).collect())
+}
+
+pub fn place_arguments(
+    convention: CallingConvention,
+    pieces: &mut [Piece],
+    is_variadic: bool,
+) -> Result<ArgumentSummary> {
+    let is_int = |piece: &&Piece| matches!(piece.kind, PieceKind::Plain(ty) | PieceKind::PairStart(ty) if ty.is_int());
+    match convention {
+        WIN64 => microsoft::place_arguments(pieces),
+        PRESERVE_NONE | PRESERVE_ALL if is_variadic => Err(Error::unsupported(format!(
+            "a variadic function of the convention `cc {}` is not supported",
+            convention.0
+        ))),
+        PRESERVE_NONE if pieces.iter().filter(is_int).count() > PRESERVE_NONE_ARGUMENTS.len() => {
+            Err(Error::unsupported("more than 10 integer arguments are not supported with `preserve_nonecc`"))
+        }
+        PRESERVE_NONE => Ok(place_in(&PRESERVE_NONE_ARGUMENTS, pieces, false)),
+        _ => Ok(place_in(&INT_ARGUMENTS, pieces, is_variadic)),
+    }
+}
+
+fn place_in(int_regs: &[Reg], pieces: &mut [Piece], is_variadic: bool) -> ArgumentSummary {
     let mut used = ArgumentSummary::default();
     // The high half of a pair goes wherever the low half went.
-    let mut pair_is_on_stack = false;
+    let mut low_half = None;
     for piece in pieces {
-        let ints_left = INT_ARGUMENTS.len() as u32 - used.int_regs;
-        let follows_on_stack =
-            std::mem::replace(&mut pair_is_on_stack, matches!(piece.kind, PieceKind::PairStart(_)) && ints_left < 2);
+        let (ints_left, follows) = (int_regs.len() - used.int_regs as usize, low_half.take());
+        let starts_pair = matches!(piece.kind, PieceKind::PairStart(_));
         piece.place = match piece.kind {
             PieceKind::StaticChain => Place::Reg(R10),
+            PieceKind::Plain(Ty::Wide(_)) if let Some(Place::Reg(low)) = follows => {
+                Place::Reg(quadruple::upper_of(low))
+            }
             PieceKind::Plain(ty) | PieceKind::PairStart(ty)
-                if ty.is_int() && ints_left > 0 && !pair_is_on_stack && !follows_on_stack =>
+                if ty.is_int() && ints_left > usize::from(starts_pair) && !matches!(follows, Some(Place::Stack(_))) =>
             {
                 used.int_regs += 1;
-                Place::Reg(INT_ARGUMENTS[used.int_regs as usize - 1])
+                Place::Reg(int_regs[used.int_regs as usize - 1])
             }
             // The register save area has no room for a wide vector.
-            PieceKind::Plain(ty)
+            PieceKind::Plain(ty) | PieceKind::PairStart(ty)
                 if !ty.is_int() && used.float_regs < FLOAT_ARGUMENTS && !(is_variadic && matches!(ty, Ty::Wide(_))) =>
             {
                 used.float_regs += 1;
@@ -60,6 +106,7 @@ pub fn place_arguments(pieces: &mut [Piece], is_variadic: bool) -> ArgumentSumma
                 Place::Stack(offset)
             }
         };
+        low_half = starts_pair.then_some(piece.place);
     }
     used
 }
@@ -70,6 +117,7 @@ fn stack_layout(kind: PieceKind) -> (u32, Align) {
         PieceKind::Memory { size_bytes, align } => (size_bytes.next_multiple_of(8), align.max(WORD)),
         PieceKind::Plain(Ty::Vector(_)) | PieceKind::Extended => (16, STACK_ALIGN),
         PieceKind::Plain(Ty::Wide(_)) => (32, const { Align::from_bytes(32).unwrap() }),
+        PieceKind::PairStart(Ty::Wide(_)) => (32, const { Align::from_bytes(64).unwrap() }),
         PieceKind::PairStart(_) => (8, STACK_ALIGN),
         PieceKind::Plain(_) | PieceKind::StaticChain => (8, WORD),
     }
@@ -77,8 +125,13 @@ fn stack_layout(kind: PieceKind) -> (u32, Align) {
 
 pub fn place_results(pieces: &mut [Piece]) -> bool {
     let (mut ints, mut floats, mut extended) = (INT_RESULTS.into_iter(), 0..4, 0..2);
+    let mut upper = None;
     pieces.iter_mut().all(|piece| {
         let place = match piece.kind {
+            _ if let Some(upper) = upper.take() => Some(Place::Reg(upper)),
+            PieceKind::PairStart(Ty::Wide(_)) => {
+                floats.next().map(xmm).inspect(|&low| upper = Some(quadruple::upper_of(low))).map(Place::Reg)
+            }
             // Only vectors use the last two vector registers.
             PieceKind::Plain(Ty::F32 | Ty::F64) if floats.start >= 2 => extended.next().map(|_| Place::ExtendedStack),
             PieceKind::Plain(ty) if !ty.is_int() => floats.next().map(|number| Place::Reg(xmm(number))),
@@ -99,11 +152,17 @@ const SAVED_INTS_END: u32 = 8 * INT_ARGUMENTS.len() as u32;
 const SAVED_FLOATS_END: u32 = SAVED_INTS_END + 16 * FLOAT_ARGUMENTS;
 
 pub fn variadic_regs(named: &ArgumentSummary) -> Vec<Reg> {
+    if let Some(count) = named.positions {
+        return microsoft::INT_ARGUMENTS.into_iter().skip(count as usize).collect();
+    }
     let floats = (named.float_regs..FLOAT_ARGUMENTS).map(|number| xmm(number as u8));
     INT_ARGUMENTS[named.int_regs as usize..].iter().copied().chain(floats).chain([RAX]).collect()
 }
 
-pub fn save_variadic_regs(b: &mut Builder, received: &[(Reg, Val)]) -> Val {
+pub fn save_variadic_regs(b: &mut Builder, received: &[(Reg, Val)], named: &ArgumentSummary) -> Val {
+    if let Some(count) = named.positions {
+        return microsoft::save_variadic_regs(b, received, count);
+    }
     let area = b.new_slot(SAVED_FLOATS_END, STACK_ALIGN);
     for &(reg, value) in received {
         let offset = match INT_ARGUMENTS.iter().position(|&other| other == reg) {
@@ -117,6 +176,9 @@ pub fn save_variadic_regs(b: &mut Builder, received: &[(Reg, Val)]) -> Val {
 }
 
 pub fn va_start(b: &mut Builder, list: Val, saved: Val, named: &ArgumentSummary) {
+    if named.positions.is_some() {
+        return b.store(8, list, saved);
+    }
     let fields = [
         (INT_OFFSET, b.int(Ty::I32, (8 * named.int_regs).into())),
         (FLOAT_OFFSET, b.int(Ty::I32, (SAVED_INTS_END + 16 * named.float_regs).into())),

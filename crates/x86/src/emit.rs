@@ -5,7 +5,7 @@ use palisade_codegen::fragment::{
     self, CallSite, Fragment, LandingPad, Relocation, RelocationKind, Symbol, UnwindStep,
 };
 use palisade_codegen::frame::kind_of;
-use palisade_codegen::lir::{BlockId, CallInfo, SlotId, Ty};
+use palisade_codegen::lir::{BlockId, CallId, CallInfo, SlotId, Ty};
 use palisade_codegen::mir::{self, Role};
 use palisade_codegen::{Kind, PAGE_BYTES, variables};
 use palisade_ir::{Align, Body, Error, LocationId, Result, Table};
@@ -16,9 +16,13 @@ use crate::features::Features;
 use crate::op::{Base, Cond, Memory, Op, Size};
 use crate::relax::{Code, Mark};
 use crate::rows::Opcode;
-use crate::{Function, Inst, X86_64, frame, regs};
+use crate::{Function, Inst, X86_64, frame, quadruple, regs};
 
 const LOOP_ALIGN: Align = Align::from_bytes(16).unwrap();
+
+/// `endbr64`, and the prefix of a jump or call whose target may lack it.
+pub const BRANCH_TARGET: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfa];
+const NO_TRACK: u8 = 0x3e;
 
 /// The start and end of a call, and its handler with the block that it lands in.
 type UnwindingCall = (Mark, Mark, Option<(u32, BlockId)>);
@@ -26,6 +30,7 @@ type UnwindingCall = (Mark, Mark, Option<(u32, BlockId)>);
 struct Emitter<'a> {
     function: &'a Function,
     may_use_vex: bool,
+    passes_quadruple: bool,
     code: Code,
     relocations: Vec<(Mark, Relocation)>,
     literals: Vec<fragment::Literal>,
@@ -51,6 +56,7 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
     let mut emitter = Emitter {
         function,
         may_use_vex: features.contains(Features::AVX),
+        passes_quadruple: features.contains(Features::AVX512),
         code: Code::new(function.blocks.len(), 3 * function.operands.len()),
         relocations: Vec::new(),
         literals: Vec::new(),
@@ -72,6 +78,11 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
             .flat_map(|one| &one.chunks)
             .any(|one| matches!(one, Chunk::Text(_))),
     };
+    let (marks, marked) = (function.tables.traits.marks, branch_targets(function));
+    emitter.mark_target(marks.entry);
+    if marks.calls_tracer {
+        emitter.relative(&[Opcode::Call.row().opcode], RelocationKind::Call, Symbol::Runtime("__fentry__"));
+    }
     // The addresses of numbered targets must not move apart when text becomes code.
     pad(&mut emitter.code.bytes, if emitter.has_text { function.tables.numbered_targets.len() } else { 0 });
     let aligned = loop_heads(function);
@@ -79,6 +90,9 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
         if aligned[block] && !emitter.has_text {
             emitter.code.align(LOOP_ALIGN.bytes() as u32);
         }
+        emitter.code.labels[block] = emitter.code.mark();
+        emitter.describe_frame(function.blocks[block].has_frame);
+        emitter.mark_target(marked.get(block) == Some(&true));
         emitter.block(block, function.order.get(position + 1).copied());
     }
     if emitter.code.bytes.len() > 1 << 30 {
@@ -99,11 +113,44 @@ fn loop_heads(function: &Function) -> Table<BlockId, bool> {
     aligned
 }
 
+/// The blocks that an indirect branch or the unwinder can reach. Empty unless they are to be marked.
+fn branch_targets(function: &Function) -> Table<BlockId, bool> {
+    if !function.tables.traits.marks.branch_targets {
+        return Table::default();
+    }
+    let mut marked = Table::filled(function.blocks.len(), false);
+    for block in function.order.iter().map(|&block| &function.blocks[block]) {
+        for inst in &block.insts {
+            let mir::Op::Target(op) = inst.op else { continue };
+            if op.opcode == Opcode::JumpIndirect && op.imm < 0 {
+                block.edges.iter().for_each(|edge| marked[edge.target] = true);
+            } else if op.call().is_some_and(|call| function.tables.calls[call].handler.is_some()) {
+                marked[block.edges[1].target] = true;
+            }
+        }
+    }
+    marked
+}
+
 impl Emitter<'_> {
+    fn mark_target(&mut self, is_target: bool) {
+        self.code.bytes.extend(BRANCH_TARGET.iter().filter(|_| is_target));
+    }
+
+    /// A jump table is read-only and its index has been checked, so its entries need no marks.
+    fn is_untracked(&self, op: &Op) -> bool {
+        match op.opcode {
+            Opcode::JumpIndirect => op.imm >= 0,
+            Opcode::CallIndirect | Opcode::TailCallIndirect => {
+                self.function.tables.calls[CallId(op.imm as u32)].is_untracked
+            }
+            _ => false,
+        }
+    }
+
     fn block(&mut self, id: BlockId, next: Option<BlockId>) {
         let block = &self.function.blocks[id];
-        self.code.labels[id] = self.code.mark();
-        self.describe_frame(block.has_frame);
+
         let has_notes = !self.function.tables.notes.is_empty();
         for (index, inst) in block.insts.iter().enumerate() {
             self.boundaries.extend(has_notes.then(|| self.code.mark()));
@@ -111,6 +158,7 @@ impl Emitter<'_> {
                 self.locations.push((self.code.mark(), inst.location));
             }
             match inst.op {
+                mir::Op::Receive if self.passes_quadruple => quadruple::part(&mut self.code.bytes, self.function, inst),
                 mir::Op::Receive | mir::Op::Available | mir::Op::Note(_) => {}
                 mir::Op::Copy(ty) => {
                     self.inst(inst, &Op::sized(if ty.is_int() { Opcode::Mov } else { Opcode::Movaps }, Size::of(ty)))
@@ -188,6 +236,12 @@ impl Emitter<'_> {
 
     fn target_inst(&mut self, block: BlockId, inst: &Inst, op: &Op) {
         let (tables, start) = (&self.function.tables, self.code.mark());
+        if self.passes_quadruple && (op.call().is_some() || kind_of::<X86_64>(inst) == Kind::Exit) {
+            quadruple::join(&mut self.code.bytes, self.function, inst);
+        }
+        if tables.traits.marks.branch_targets && self.is_untracked(op) {
+            self.code.bytes.push(NO_TRACK);
+        }
         match (op.opcode, op.memory.map(|memory| memory.base)) {
             (Opcode::Call | Opcode::TailCall, Some(Base::Symbol(callee))) => {
                 self.relative(&[op.opcode.row().opcode], RelocationKind::Call, tables.symbols[callee].symbol);
@@ -226,6 +280,9 @@ impl Emitter<'_> {
         {
             let pad = handler.map(|handler| (handler, self.function.blocks[block].edges[1].target));
             self.calls.push((start, self.code.mark(), pad));
+        }
+        if tables.traits.marks.branch_targets {
+            self.mark_target(op.call().is_some_and(|call| tables.calls[call].returns_twice));
         }
     }
 

@@ -17,12 +17,18 @@ bitflags::bitflags! {
         const BMI2 = 1 << 8;
         const LZCNT = 1 << 9;
         const CX16 = 1 << 10;
+        /// Palisade selects no instruction of these. They decide how arguments are passed and intrinsics spelled.
+        const AVX512 = 1 << 11;
+        const AVX_VNNI = 1 << 12;
+        const AVX_IFMA = 1 << 13;
     }
 }
 
 const UP_TO_SSE41: Features = Features::SSSE3.union(Features::SSE41);
 const UP_TO_SSE42: Features = UP_TO_SSE41.union(Features::SSE42);
 const UP_TO_AVX: Features = UP_TO_SSE42.union(Features::AVX);
+const UP_TO_AVX2: Features = UP_TO_AVX.union(Features::AVX2);
+const LEVEL_3: Features = Features::from_bits_retain(Features::AVX512.bits() - 1);
 
 /// Each feature's name, with all that it implies.
 const NAMED: &[(&str, Features)] = &[
@@ -31,12 +37,15 @@ const NAMED: &[(&str, Features)] = &[
     ("sse4.2", UP_TO_SSE42),
     ("popcnt", Features::POPCNT),
     ("avx", UP_TO_AVX),
-    ("avx2", UP_TO_AVX.union(Features::AVX2)),
+    ("avx2", UP_TO_AVX2),
     ("fma", UP_TO_AVX.union(Features::FMA)),
     ("bmi", Features::BMI),
     ("bmi2", Features::BMI2),
     ("lzcnt", Features::LZCNT),
     ("cx16", Features::CX16),
+    ("avx512f", UP_TO_AVX2.union(Features::FMA).union(Features::AVX512)),
+    ("avxvnni", UP_TO_AVX2.union(Features::AVX_VNNI)),
+    ("avxifma", UP_TO_AVX2.union(Features::AVX_IFMA)),
 ];
 
 /// Requests for a hardening or a convention that Palisade lacks, by the start of their names.
@@ -47,7 +56,8 @@ impl Features {
     pub fn parse(cpu: &[u8], list: &[u8]) -> Result<Self> {
         let mut features = match cpu {
             b"x86-64-v2" => UP_TO_SSE42 | Self::POPCNT | Self::CX16,
-            b"x86-64-v3" | b"x86-64-v4" => Self::all(),
+            b"x86-64-v3" => LEVEL_3,
+            b"x86-64-v4" => LEVEL_3 | Self::AVX512,
             _ => Self::empty(),
         };
         for item in list.split(|&byte| byte == b',') {
@@ -58,7 +68,11 @@ impl Features {
                 )));
             }
             let Some((sign, name)) = item.split_first() else { continue };
-            let name = if name == b"sse3" && *sign == b'-' { b"ssse3" } else { name };
+            let name = match sign {
+                b'-' if name == b"sse3" => b"ssse3",
+                b'+' if name.starts_with(b"avx512") || name.starts_with(b"avx10") => &b"avx512f"[..],
+                _ => name,
+            };
             let Some(&(_, named)) = NAMED.iter().find(|row| row.0.as_bytes() == name) else { continue };
             if *sign == b'+' {
                 features |= named;

@@ -8,9 +8,11 @@ mod encode;
 mod features;
 mod frame;
 mod intrinsic;
+mod microsoft;
 mod op;
 mod peephole;
 mod primitive;
+mod quadruple;
 mod regs;
 mod relax;
 mod rows;
@@ -33,6 +35,8 @@ use crate::features::Features;
 use crate::op::{Base, Cond, Memory, Op};
 use crate::rows::Opcode;
 use crate::select::Rules;
+
+pub use crate::intrinsic::is_lacking;
 
 /// x86-64 with the features that one function may use.
 #[derive(Clone, Copy)]
@@ -171,8 +175,21 @@ impl Isa for X86_64 {
         abi::preserved_regs(convention)
     }
 
-    fn place_arguments(&self, pieces: &mut [Piece], is_variadic: bool) -> ArgumentSummary {
-        abi::place_arguments(pieces, is_variadic)
+    fn place_arguments(
+        &self,
+        convention: CallingConvention,
+        pieces: &mut [Piece],
+        is_variadic: bool,
+    ) -> Result<ArgumentSummary> {
+        abi::place_arguments(convention, pieces, is_variadic)
+    }
+
+    fn handed_back(&self, convention: CallingConvention) -> Result<Vec<(Reg, Ty)>> {
+        abi::handed_back(convention, self.features)
+    }
+
+    fn variadic_twin(&self, arguments: &ArgumentSummary, reg: Reg) -> Option<Reg> {
+        arguments.positions.and_then(|_| microsoft::twin_of(reg))
     }
 
     fn place_results(&self, pieces: &mut [Piece]) -> bool {
@@ -191,8 +208,8 @@ impl Isa for X86_64 {
         abi::variadic_regs(named)
     }
 
-    fn save_variadic_regs(&self, b: &mut Builder, received: &[(Reg, Val)]) -> Val {
-        abi::save_variadic_regs(b, received)
+    fn save_variadic_regs(&self, b: &mut Builder, received: &[(Reg, Val)], named: &ArgumentSummary) -> Val {
+        abi::save_variadic_regs(b, received, named)
     }
 
     fn va_start(&self, b: &mut Builder, list: Val, saved: Val, named: &ArgumentSummary) {
@@ -209,6 +226,14 @@ impl Isa for X86_64 {
 
     fn passes_wide(&self) -> bool {
         self.features.contains(Features::AVX)
+    }
+
+    fn passes_quadruple(&self) -> bool {
+        self.features.contains(Features::AVX512)
+    }
+
+    fn honours_marks(&self) -> bool {
+        true
     }
 
     fn computes_wide(&self) -> bool {

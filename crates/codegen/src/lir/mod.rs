@@ -69,6 +69,9 @@ pub struct Traits {
     pub no_red_zone: bool,
     pub probes_stack: bool,
     pub prefers_size: bool,
+    /// The caller may have aligned the stack to no more than a word, and so the slots are too.
+    pub has_misaligned_frame: bool,
+    pub marks: Marks,
     /// It is unoptimised and has debug information, so its code should follow its source line by line.
     pub is_for_debugging: bool,
     /// The slot that must lie between all others and the return address.
@@ -85,6 +88,19 @@ pub struct Traits {
     pub uses_extended_unit: bool,
     /// How many results it returns on that unit's stack.
     pub extended_results: u8,
+}
+
+/// What the encoder adds for the processor's checks of control flow, and for tracers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    /// Each place that an indirect branch may reach says so.
+    pub branch_targets: bool,
+    /// The function's start is such a place.
+    pub entry: bool,
+    /// Return addresses have a second stack, which a long jump must unwind too.
+    pub shadow_stack: bool,
+    /// It calls `__fentry__` before it has a frame.
+    pub calls_tracer: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,6 +123,10 @@ pub struct CallInfo {
     pub clobbers: RegSet,
     pub is_tail: bool,
     pub may_unwind: bool,
+    /// A long jump may come back to its end.
+    pub returns_twice: bool,
+    /// The callee need not be marked as a branch target.
+    pub is_untracked: bool,
     /// For the call that ends an [`End::Invoke`] block, an entry of [`Tables::handlers`].
     pub handler: Option<u32>,
     pub callee: Option<Symbol>,
@@ -116,7 +136,17 @@ pub struct CallInfo {
 impl CallInfo {
     pub fn new(callee: Option<Symbol>, clobbers: RegSet) -> Self {
         let residue = Residue::Registers;
-        Self { passed: 0, clobbers, is_tail: false, may_unwind: false, handler: None, callee, residue }
+        Self {
+            passed: 0,
+            clobbers,
+            is_tail: false,
+            may_unwind: false,
+            returns_twice: false,
+            is_untracked: false,
+            handler: None,
+            callee,
+            residue,
+        }
     }
 }
 

@@ -49,12 +49,19 @@ impl Lowerer<'_> {
             }
             Shape::Float(FloatKind::X86Fp80) => add(PieceKind::Extended),
             Shape::Float(FloatKind::Half | FloatKind::BFloat) => add(PieceKind::Plain(Ty::F32)),
+            Shape::Vector { .. } if let Some(widened) = self.widened_lanes(ty) => {
+                self.add_pieces(widened, passing, pieces)
+            }
             Shape::Vector { element, lanes, .. } if self.is_passed_by_lane(ty) => {
                 (0..lanes).for_each(|_| self.add_member_pieces(element, pieces))
             }
             Shape::Aggregate => self.leaves(ty).into_iter().for_each(|(leaf, _)| self.add_member_pieces(leaf, pieces)),
             Shape::Vector { lanes, form: Form::Packed(lane) | Form::Mask(lane), .. } if self.is_passed_wide(ty) => {
-                (0..lanes.div_ceil(2 * lane.count())).for_each(|_| add(PieceKind::Plain(Ty::Wide(lane))));
+                let count = lanes.div_ceil(2 * lane.count());
+                let starts_pair =
+                    |index: usize| index.is_multiple_of(2) && index + 1 < count && self.isa.passes_quadruple();
+                let kind = |index| if starts_pair(index) { PieceKind::PairStart } else { PieceKind::Plain };
+                (0..count).for_each(|index| add(kind(index)(Ty::Wide(lane))));
             }
             _ => self.part_types(ty).into_iter().map(PieceKind::Plain).for_each(add),
         }
@@ -64,7 +71,7 @@ impl Lowerer<'_> {
     fn add_member_pieces(&mut self, ty: Type, pieces: &mut Pieces) {
         let first = pieces.len();
         self.add_pieces(ty, Passing::default(), pieces);
-        if let PieceKind::PairStart(half) = pieces[first].kind {
+        if let PieceKind::PairStart(half @ (Ty::I32 | Ty::I64)) = pieces[first].kind {
             pieces[first].kind = PieceKind::Plain(half);
         }
     }
@@ -83,6 +90,15 @@ impl Lowerer<'_> {
         }
     }
 
+    /// LLVM widens lanes of an odd width if the vector then fills exactly one register.
+    fn widened_lanes(&self, ty: Type) -> Option<Type> {
+        let (element, lanes, Form::Lanes) = self.vector_shape(ty) else { return None };
+        let bits = element.int_bits().filter(|_| lanes > 1 && lanes.is_power_of_two())?.next_power_of_two();
+        let lane = Lane::int(bits.max(8).max(128 / lanes as u32))?;
+        let widened = self.like(ty, Type::int(lane.bits()));
+        (lanes == lane.count() || (lanes == 2 * lane.count() && self.isa.passes_wide())).then_some(widened)
+    }
+
     fn is_passed_wide(&self, ty: Type) -> bool {
         self.comes_in_pairs(ty) && self.isa.passes_wide()
     }
@@ -96,6 +112,11 @@ impl Lowerer<'_> {
             }
             (Shape::Float(FloatKind::Half | FloatKind::BFloat), _) => {
                 parts.push(self.b.bitcast(Ty::F32, value.parts[0]))
+            }
+            (Shape::Vector { .. }, _) if let Some(ty) = self.widened_lanes(value.ty) => {
+                let widened = self.resize(ty, value, passing.extension == Some(true));
+                let widened = self.canonical(widened);
+                self.add_outgoing(&widened, passing, parts);
             }
             (Shape::Vector { .. }, _) if self.is_passed_by_lane(value.ty) => {
                 self.lanes(value).iter().for_each(|lane| self.add_outgoing(lane, Passing::default(), parts));
@@ -113,6 +134,10 @@ impl Lowerer<'_> {
     /// Takes one value's parts from the front of what [`Self::receive`] gave.
     pub(super) fn take_incoming(&mut self, ty: Type, parts: &mut &[Val]) -> Lowered {
         let members: SmallVec<[Type; 4]> = match self.shape(ty) {
+            Shape::Vector { .. } if let Some(widened) = self.widened_lanes(ty) => {
+                let widened = self.take_incoming(widened, parts);
+                return self.resize(ty, &widened, false);
+            }
             Shape::Vector { element, lanes, .. } if self.is_passed_by_lane(ty) => smallvec![element; lanes],
             Shape::Aggregate => self.leaves(ty).into_iter().map(|(leaf, _)| leaf).collect(),
             shape => {

@@ -57,7 +57,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn cmpxchg(&mut self, ty: Type, operands: &[Value], access: Access) -> Result<Lowered> {
-        let (address, expected, new) = (self.scalar(operands[0])?, self.value(operands[1])?, self.value(operands[2])?);
+        let (address, expected, new) = (self.address(operands[0])?, self.value(operands[1])?, self.value(operands[2])?);
         let results = self.compare_exchange(address, &expected, &new, access);
         Ok(self.aggregate(ty, results))
     }
@@ -82,7 +82,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn atomic_rmw(&mut self, op: RmwOp, operands: &[Value], access: Access) -> Result<Lowered> {
-        let (address, operand) = (self.scalar(operands[0])?, self.value(operands[1])?);
+        let (address, operand) = (self.address(operands[0])?, self.value(operands[1])?);
         let (bits, native) = self.atomic_bits(operand.ty, access);
         if let (RmwOp::Xchg | RmwOp::Add | RmwOp::Sub, Some(bytes), Some(ordering)) = (op, native, access.ordering) {
             let int = self.bitcast(bits, &operand).parts[0];

@@ -14,6 +14,9 @@ impl Lowerer<'_> {
         if ty == value.ty {
             return value.clone();
         }
+        if value.parts.is_empty() || self.shape(ty) == Shape::Empty {
+            return self.refuse("a `bitcast` of a tile", ty);
+        }
         if let (Some(from), Some(to)) = (self.register_lane_of(value.ty), self.register_lane_of(ty)) {
             let registers = if value.ty.float_kind().is_some() { value.parts.clone() } else { self.pack(value, from) };
             let cast = |register| self.b.bitcast(Ty::Vector(to), register);
@@ -108,6 +111,11 @@ impl Lowerer<'_> {
             }
             (Shape::Float(FloatKind::Float), _) => smallvec![self.b.bitcast(Ty::F32, bits.parts[0])],
             (Shape::Float(FloatKind::Double), _) => smallvec![self.b.bitcast(Ty::F64, bits.parts[0])],
+            (Shape::Vector { lanes: 4.., form: Form::Mask(lane), .. }, _)
+                if self.b.constant(bits.parts[0]).is_none() =>
+            {
+                self.spread_bits(ty, lane, &bits.parts)
+            }
             (Shape::Vector { element, lanes, .. }, _) => {
                 let field_ty = self.bits_type(element);
                 let lane = |index: usize| {
@@ -119,6 +127,29 @@ impl Lowerer<'_> {
             _ => bits.parts,
         };
         Lowered { ty, parts }
+    }
+
+    /// A mask from its bits. Each lane gets a copy of the byte that has its bit, and tests that bit.
+    fn spread_bits(&mut self, ty: Type, lane: Lane, limbs: &[Val]) -> Parts {
+        let (ints, lanes) = (self.like(ty, Type::int(lane.bits())), self.lane_count(ty));
+        let register = |start: usize| {
+            let words = [0, 1, 2, 3].map(|word| {
+                let first = (start + word * lane.count() / 4).min(lanes - 1) / 8 * 8;
+                let byte = self.bit_field(limbs, first as u32, Type::I8).parts[0];
+                let byte = self.b.extend_low(byte, 8, false);
+                self.b.binary_imm(Op::Mul, byte, 0x0101_0101)
+            });
+            let register = self.build_register(Lane::I32, &words);
+            self.b.bitcast(Ty::Vector(lane), register)
+        };
+        let bytes = Lowered { ty: ints, parts: (0..lanes).step_by(lane.count()).map(register).collect() };
+        let element = Type::int(lane.bits());
+        let own = Lowered {
+            ty: ints,
+            parts: (0..lanes).flat_map(|index| self.int(element, 1 << (index % 8)).parts).collect(),
+        };
+        let tested = self.binary(ir::BinaryOp::And, &bytes, &own);
+        self.compare(ir::IntPredicate::Eq, &tested, &own).parts
     }
 
     /// The integer of type `ty` that starts at bit `start` of `limbs`.

@@ -75,23 +75,68 @@ impl Lowerer<'_> {
     }
 
     fn byte_loop(&mut self, op: BlockOp, [target, source, len]: [Val; 3], access: Access) {
+        self.each_offset(len, 1, |this, offset| this.move_element(op, [target, source, offset], 1, access));
+    }
+
+    /// Runs `body` for each multiple of `step` below `len`.
+    fn each_offset(&mut self, len: Val, step: u64, body: impl FnOnce(&mut Self, Val)) {
         let zero = self.b.zero(self.b.word);
         let (header, state) = self.b.start_loop(&[zero]);
-        let (body, exit) = (self.b.new_block(), self.b.new_block());
+        let (inside, exit) = (self.b.new_block(), self.b.new_block());
         let has_more = self.b.compare(IntPredicate::Ult, state[0], len);
-        self.b.branch(has_more, Edge::to(body), Edge::to(exit));
-        self.b.switch_to(body);
-        let byte = if op == BlockOp::Fill {
-            source
-        } else {
-            let from = self.b.binary(Op::Add, source, state[0]);
-            self.load_part(Ty::I32, 1, from, 0, access)
-        };
-        let to = self.b.binary(Op::Add, target, state[0]);
-        self.store_part(byte, 1, to, 0, access);
-        let next = self.b.offset(state[0], 1);
+        self.b.branch(has_more, Edge::to(inside), Edge::to(exit));
+        self.b.switch_to(inside);
+        body(self, state[0]);
+        let next = self.b.offset(state[0], step as i64);
         self.b.jump(header, &[next]);
         self.b.switch_to(exit);
+    }
+
+    fn move_element(&mut self, op: BlockOp, [target, source, offset]: [Val; 3], bytes: u32, access: Access) {
+        let ty = Ty::holding(8 * bytes);
+        let element = match op {
+            BlockOp::Fill if bytes == 1 => source,
+            BlockOp::Fill => self.repeated_byte(ty, source),
+            _ => {
+                let from = self.b.binary(Op::Add, source, offset);
+                self.load_part(ty, bytes, from, 0, access)
+            }
+        };
+        let to = self.b.binary(Op::Add, target, offset);
+        self.store_part(element, bytes, to, 0, access);
+    }
+
+    /// `[target, source, length in bytes, element size]`. No element is torn, since each takes one access.
+    pub(super) fn by_elements(&mut self, op: BlockOp, args: &[Lowered]) -> Lowered {
+        let [target, source] = [args[0].parts[0], args[1].parts[0]];
+        let (len, bytes) =
+            (self.as_word(&args[2], false), self.b.unsigned_constant(args[3].parts[0]).unwrap_or(u64::MAX));
+        if bytes > self.b.word.bytes().into() {
+            return self.refuse("an atomic element wider than a word", Type::VOID);
+        }
+        self.each_offset(len, bytes, |this, mut offset| {
+            if op == BlockOp::Move {
+                let last = this.b.offset(len, -(bytes as i64));
+                let (backward, is_upward) =
+                    (this.b.binary(Op::Sub, last, offset), this.b.compare(IntPredicate::Ugt, target, source));
+                offset = this.b.select(is_upward, backward, offset);
+            }
+            this.move_element(op, [target, source, offset], bytes as u32, stack::VOLATILE);
+        });
+        Lowered::void()
+    }
+
+    /// `[target, pattern, count, is volatile]`
+    pub(super) fn fill_with_pattern(&mut self, args: &[Lowered]) -> Lowered {
+        let (target, count) = (self.dereferenced(args[0].clone()).parts[0], self.as_word(&args[2], false));
+        let access = Access { volatile: self.b.constant(args[3].parts[0]) == Some(1), ..Access::plain(Align::ONE) };
+        let (stride, pattern) = (self.size_of(args[1].ty), self.canonical(args[1].clone()));
+        let len = self.b.binary_imm(Op::Mul, count, stride as i64);
+        self.each_offset(len, stride, |this, offset| {
+            let address = this.b.binary(Op::Add, target, offset);
+            this.store(&pattern, address, access);
+        });
+        Lowered::void()
     }
 
     /// Whether two short blocks differ, as a truth value.
@@ -122,7 +167,7 @@ impl Lowerer<'_> {
             global.as_variable().filter(|v| v.is_constant && !v.externally_initialized && global.linkage.is_local())?;
         let ir::ConstantKind::Bytes(content) = &self.module.constants[variable.initializer?].kind else { return None };
         let content = content.get(usize::try_from(imm + i64::from(offset)).ok()?..)?.get(..bytes as usize)?;
-        Some(self.b.int(ty, content.iter().rev().fold(0, |number, &byte| number << 8 | i64::from(byte))))
+        Some(self.b.int(ty, crate::little_endian(content) as i64))
     }
 }
 

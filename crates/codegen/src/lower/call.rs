@@ -114,7 +114,8 @@ impl Lowerer<'_> {
             }
             let value = self.passed_value(argument)?;
             passing.whole = passing.whole.filter(|_| module.types.is_pointer(value.ty));
-            args.push((value, passing));
+            let is_copied = matches!(passing.whole, Some(PieceKind::Memory { .. }));
+            args.push((if is_copied { self.dereferenced(value) } else { value }, passing));
         }
         let callee = self.scalar(call.callee)?;
         let is_variadic = module.types.as_function(call.site.function_type).is_some_and(|ty| ty.variadic);
@@ -126,6 +127,10 @@ impl Lowerer<'_> {
             args.iter().map(|(value, passing)| (value, *passing)),
         )?;
         outgoing.info.may_unwind = !self.call_has(call, AttrKind::NoUnwind);
+        if self.b.tables.traits.marks.branch_targets {
+            outgoing.info.returns_twice = self.call_has(call, AttrKind::ReturnsTwice);
+            outgoing.info.is_untracked = self.call_has(call, AttrKind::NoCfCheck);
+        }
         Ok(outgoing)
     }
 
@@ -148,7 +153,7 @@ impl Lowerer<'_> {
             self.add_pieces(value.ty, passing, &mut pieces);
             self.add_outgoing(value, passing, &mut parts);
         }
-        let summary = self.isa.place_arguments(&mut pieces, is_variadic);
+        let summary = self.isa.place_arguments(convention, &mut pieces, is_variadic)?;
         let result_pieces = result_pieces.unwrap_or_default();
         let clobbers = (RegSet::ALL - self.isa.preserved_regs(convention)?) | regs_of(&result_pieces);
         let symbol = if let Op::Symbol(id) = self.b.op(callee) { Some(self.b.tables.symbols[id].symbol) } else { None };
@@ -209,6 +214,12 @@ impl Lowerer<'_> {
     }
 
     fn transfer(&mut self, outgoing: &Outgoing, mut in_regs: SmallVec<[(Reg, Val); 8]>) {
+        for index in 0..if outgoing.is_variadic { in_regs.len() } else { 0 } {
+            let (reg, value) = in_regs[index];
+            if let Some(twin) = self.isa.variadic_twin(&outgoing.summary, reg) {
+                in_regs.push((twin, self.b.bitcast(Ty::holding(self.b.ty(value).bits()), value)));
+            }
+        }
         if let Some(reg) = self.isa.float_count_reg().filter(|_| outgoing.is_variadic) {
             in_regs.push((reg, self.b.int(Ty::I32, outgoing.summary.float_regs.into())));
         }
@@ -302,6 +313,7 @@ impl Lowerer<'_> {
         if let (Some(_), Some(address)) = (outgoing.result_address, self.frame.result_address) {
             outgoing.parts[0] = address;
         }
+        self.instrument_exit();
         // A `byval` source may be one of the very arguments that are about to be overwritten.
         let mut position = 0;
         for piece in &outgoing.pieces {
@@ -319,6 +331,7 @@ impl Lowerer<'_> {
             in_regs.extend_from_slice(&self.frame.variadic_regs);
             outgoing.is_variadic = false;
         }
+        self.hand_back(&mut in_regs);
         outgoing.info.is_tail = true;
         self.transfer(&outgoing, in_regs);
         self.b.end_block(End::Exit, []);

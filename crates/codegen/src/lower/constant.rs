@@ -47,8 +47,10 @@ impl Lowerer<'_> {
             ConstantKind::Bytes(ref bytes) => {
                 let element = self.module.types.member(ty, 0).unwrap_or(Type::I8);
                 let size = self.module.bit_width(element).unwrap_or(8) as usize / 8;
-                let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
-                let parts = bytes.chunks(size).flat_map(|bytes| self.of_bits(element, |_| number(bytes)).parts);
+
+                let parts = bytes
+                    .chunks(size)
+                    .flat_map(|bytes| self.of_bits(element, |_| crate::little_endian(bytes) as u64).parts);
                 Lowered { ty, parts: parts.collect() }
             }
             ConstantKind::Expr(ref expr) => {

@@ -4,7 +4,7 @@ use palisade_ir::{AttrKind, AttrSetData};
 
 use super::abi::{Passing, Pieces, regs_of};
 use super::*;
-use crate::isa::{ArgumentSummary, Place};
+use crate::isa::{ArgumentSummary, Piece, PieceKind, Place};
 
 /// What the entry leaves for the rest of the function.
 #[derive(Default)]
@@ -19,12 +19,17 @@ pub(super) struct Frame {
     pub variadic_save_area: Option<Val>,
     /// The stack pointer before anything is allocated at run time, if that must be wiped.
     pub fixed_bottom: Option<Val>,
+    /// What [`Isa::handed_back`] names, as it was on entry.
+    pub handed_back: Vec<(crate::Reg, Val)>,
+    pub requests: super::instrument::Requests,
     pub result_passing: Passing,
     pub allows_tail_calls: bool,
     pub indirect_branches: usize,
     pub is_naked: bool,
     /// Inline assembly has an operand in the frame pointer's register, or clobbers it.
     pub lends_frame_pointer: bool,
+    /// Where operands of inline assembly wait in memory, and for how many there is room.
+    pub stage: Option<(Val, usize)>,
 }
 
 /// Function attributes that change the generated code in ways that Palisade lacks. Ignoring one would silently
@@ -43,18 +48,15 @@ const UNMET_STRING_ATTRIBUTES: &[(&str, &[&str])] = &[
     ("patchable-function-entry", &["0"]),
     ("patchable-function-prefix", &["0"]),
     ("patchable-function", &[]),
-    ("fentry-call", &["false"]),
     ("function-instrument", &["xray-never"]),
     ("xray-instruction-threshold", &[]),
     ("instrument-function-entry-inlined", &[]),
     ("instrument-function-exit-inlined", &[]),
     ("no_caller_saved_registers", &[]),
     ("use-soft-float", &["false"]),
-    ("stackrealign", &[]),
 ];
 
-const UNMET_MODULE_FLAGS: &[&str] =
-    &["cf-protection-branch", "cf-protection-return", "kcfi", "override-stack-alignment"];
+const UNMET_MODULE_FLAGS: &[&str] = &["kcfi", "override-stack-alignment"];
 
 pub(super) fn refuse_unmet_module_requests(module: &Module) -> Result<()> {
     let asks = |flag: &&&str| module.flag_number(flag).is_some_and(|value| value != 0);
@@ -100,10 +102,13 @@ impl Lowerer<'_> {
             self.part_count(ty)?;
             self.add_pieces(ty, self.passing(&module.attributes[lists.param(index)])?, &mut pieces);
         }
-        self.frame.arguments = self.isa.place_arguments(&mut pieces, signature.variadic);
+        self.frame.arguments = self.isa.place_arguments(function.convention, &mut pieces, signature.variadic)?;
         self.b.tables.slots[SlotId::INCOMING].size_bytes = self.frame.arguments.stack_bytes;
         self.b.tables.traits.argument_regs = regs_of(&pieces);
-        let in_regs = self.receive_regs(&pieces);
+        let in_regs = match &self.isa.handed_back(function.convention)?[..] {
+            [] => self.receive_regs(&pieces),
+            kept => self.receive_with_kept(&pieces, kept),
+        };
         if signature.variadic {
             self.receive_variadic_regs();
         }
@@ -128,6 +133,7 @@ impl Lowerer<'_> {
             let kept = self.keep(&value);
             self.scratch.params.push(kept);
         }
+        self.instrument_entry(attributes);
         if self.clears(Clearing::EXIT_STACK) && self.allocates_at_run_time() {
             self.frame.fixed_bottom = Some(self.stack_pointer());
         }
@@ -141,12 +147,18 @@ impl Lowerer<'_> {
         }
         let traits = &mut self.b.tables.traits;
         traits.probes_stack = self.facts.is_sandboxed;
+        traits.marks = self.facts.marks;
         traits.no_red_zone = attributes.has(AttrKind::NoRedZone);
         traits.prefers_size = attributes.has(AttrKind::OptSize) || attributes.has(AttrKind::MinSize);
         self.frame.allows_tail_calls = true;
         for attribute in attributes.attributes() {
             let ir::Attribute::String(key, value) = *attribute else { continue };
-            match (&self.module.names[key], &self.module.names[value]) {
+            let (key, value) = (&self.module.names[key], &self.module.names[value]);
+            if self.read_request(key, value) {
+                continue;
+            }
+            let traits = &mut self.b.tables.traits;
+            match (key, value) {
                 (b"frame-pointer", value) => traits.needs_frame_pointer = value != b"none",
                 (b"no-frame-pointer-elim", b"true") => traits.needs_frame_pointer = true,
                 (b"probe-stack", _) => traits.probes_stack = true,
@@ -160,7 +172,40 @@ impl Lowerer<'_> {
                 }
             }
         }
-        Ok(())
+        self.settle_requests(attributes)
+    }
+
+    /// Like [`Self::receive_regs`]. An argument in a register that is handed back is the low part of its content.
+    fn receive_with_kept(&mut self, pieces: &[Piece], kept: &[(crate::Reg, Ty)]) -> SmallVec<[Val; 8]> {
+        self.frame.allows_tail_calls = false;
+        self.frame.handed_back = kept.iter().map(|&(reg, ty)| (reg, self.b.receive(reg, ty))).collect();
+        let whole_of = |piece: &Piece| self.frame.handed_back.iter().find(|kept| piece.place == Place::Reg(kept.0));
+        let wholes: Vec<_> = pieces.iter().map(|piece| whole_of(piece).map(|kept| kept.1)).collect();
+        let others = pieces
+            .iter()
+            .zip(&wholes)
+            .map(|(&piece, whole)| Piece { place: whole.map_or(piece.place, |_| Place::Stack(0)), ..piece });
+        let mut in_regs = self.receive_regs(&others.collect::<Pieces>());
+        for ((piece, whole), part) in pieces.iter().zip(wholes).zip(&mut in_regs) {
+            let (Some(whole), PieceKind::Plain(ty)) = (whole, piece.kind) else { continue };
+            *part = match (self.b.ty(whole), ty) {
+                (Ty::Wide(_), Ty::Wide(_)) | (Ty::Vector(_), _) => self.b.bitcast(ty, whole),
+                _ => {
+                    let [low, _] = self.b.halves(whole);
+                    self.b.bitcast(ty, low)
+                }
+            };
+        }
+        in_regs
+    }
+
+    /// Adds what must be handed back to the registers that leave the function.
+    pub(super) fn hand_back(&self, in_regs: &mut SmallVec<[(crate::Reg, Val); 8]>) {
+        for &(reg, value) in &self.frame.handed_back {
+            if in_regs.iter().all(|passed| passed.0 != reg) {
+                in_regs.push((reg, value));
+            }
+        }
     }
 
     /// Finds out what must be known before the first block is lowered.
@@ -189,11 +234,13 @@ impl Lowerer<'_> {
             self.body.as_call(inst).and_then(|call| self.intrinsic_of(call.callee)) == Some(ir::Intrinsic::VaStart)
         };
         if self.body.all_insts().any(starts) {
-            self.frame.variadic_save_area = Some(self.isa.save_variadic_regs(self.b, &self.frame.variadic_regs));
+            self.frame.variadic_save_area =
+                Some(self.isa.save_variadic_regs(self.b, &self.frame.variadic_regs, &self.frame.arguments));
         }
     }
 
     pub(super) fn leave(&mut self, result: Option<Value>) -> Result<()> {
+        self.instrument_exit();
         let mut result = result.map_or(Ok(Lowered::void()), |value| self.passed_value(value))?;
         if let Some(address) = self.frame.result_address {
             self.store_plain(&result, address);
@@ -206,7 +253,8 @@ impl Lowerer<'_> {
             pieces.iter().filter(|piece| piece.place == Place::ExtendedStack).count() as u8;
         let mut parts = SmallVec::new();
         self.add_outgoing(&result, self.frame.result_passing, &mut parts);
-        let in_regs = self.deliver(&pieces, &parts, Val::NONE);
+        let mut in_regs = self.deliver(&pieces, &parts, Val::NONE);
+        self.hand_back(&mut in_regs);
         let passed = self.pass(&in_regs);
         self.b.emit(Node::new(Op::Return, Ty::Void, []).with_imm(passed.into()));
         self.b.end_block(End::Exit, []);
@@ -219,9 +267,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn va_arg(&mut self, ty: Type, list: Value) -> Result<Lowered> {
-        let (list, mut pieces) = (self.scalar(list)?, Pieces::new());
+        let (list, mut pieces) = (self.address(list)?, Pieces::new());
         self.add_pieces(ty, Passing::default(), &mut pieces);
-        if self.shape(ty) == Shape::Aggregate || (pieces.len() > 1 && ty != Type::int(2 * self.b.word.bits())) {
+        if self.frame.arguments.positions.is_some()
+            || self.shape(ty) == Shape::Aggregate
+            || (pieces.len() > 1 && ty != Type::int(2 * self.b.word.bits()))
+        {
             return Ok(self.refuse(format_args!("`va_arg` of type {}", self.module.display_type(ty)), ty));
         }
         let address = self.isa.va_arg(self.b, list, &pieces);

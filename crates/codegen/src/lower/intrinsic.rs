@@ -30,6 +30,11 @@ impl Lowerer<'_> {
             | ClearCache
             | GetDynamicAreaOffset
             | Pcmarker
+            | ExperimentalConvergenceAnchor
+            | ExperimentalConvergenceEntry
+            | ExperimentalConvergenceLoop
+            | ObjcClangArcUse
+            | ObjcClangArcNoopUse
             | Readsteadycounter => return Ok(self.zero(ty)),
             Expect
             | ExpectWithProbability
@@ -39,6 +44,8 @@ impl Lowerer<'_> {
             | LaunderInvariantGroup
             | StripInvariantGroup
             | ThreadlocalAddress
+            | AdjustTrampoline
+            | CallbrLandingpad
             | ArithmeticFence
             | PreserveStaticOffset => {
                 return self.value(call.arguments[0]);
@@ -63,9 +70,16 @@ impl Lowerer<'_> {
         if let Some(name) = intrinsic.name().strip_prefix("experimental.constrained.") {
             return self.constrained(name, ty, call);
         }
-        let takes_metadata = call.arguments.iter().any(|argument| argument.as_metadata().is_some());
-        let args =
-            if takes_metadata { return Ok(self.refuse_intrinsic(intrinsic, ty)) } else { self.values(call.arguments)? };
+        if let Some(name) = intrinsic.name().trim_start_matches("experimental.").strip_prefix("vp.") {
+            return Ok(self.predicated(name, ty, call)?.unwrap_or_else(|| self.refuse_intrinsic(intrinsic, ty)));
+        }
+        if call.arguments.iter().any(|argument| argument.as_metadata().is_some()) {
+            return Ok(self.named(intrinsic, ty, call).unwrap_or_else(|| self.refuse_intrinsic(intrinsic, ty)));
+        }
+        let args = match intrinsic {
+            Ptrmask | ExperimentalMemsetPattern | ExperimentalVectorExtractLastActive => self.values(call.arguments)?,
+            _ => self.dereferenced_values(call.arguments)?,
+        };
         if let Some(operation) = reduce::reduction(intrinsic) {
             return Ok(self.reduce(operation, &args, call.site.flags));
         }
@@ -78,8 +92,14 @@ impl Lowerer<'_> {
             }
             Frexp | Modf | Sincos => self.float_pair(intrinsic, ty, &args[0]),
             IsFpclass => self.float_class(&args[0], self.immediate(call.arguments[1])),
-            _ => self
-                .lane_intrinsic(intrinsic, ty, &args)
+            ExperimentalMemsetPattern => self.fill_with_pattern(&args),
+            MemcpyElementUnorderedAtomic => self.by_elements(BlockOp::Copy, &args),
+            MemmoveElementUnorderedAtomic => self.by_elements(BlockOp::Move, &args),
+            MemsetElementUnorderedAtomic => self.by_elements(BlockOp::Fill, &args),
+            _ => (self.lane_intrinsic(intrinsic, ty, &args))
+                .or_else(|| self.loop_intrinsic(intrinsic, ty, &args))
+                .or_else(|| self.matrix(intrinsic, (ty, call), &args))
+                .or_else(|| self.environment(intrinsic, ty, &args))
                 .unwrap_or_else(|| self.expand_intrinsic(intrinsic, ty, &args.iter().collect::<SmallVec<[_; 4]>>())),
         })
     }
@@ -90,7 +110,7 @@ impl Lowerer<'_> {
         let (word, first) = (self.b.word, args.first().and_then(|arg| arg.parts.first().copied()).unwrap_or(Val::NONE));
         let immediate = |this: &Self, index: usize| this.immediate(call.arguments[index]);
         Some(Some(match intrinsic {
-            Stacksave => self.stack_pointer(),
+            Stacksave | Stackaddress => self.stack_pointer(),
             Frameaddress => self.frame_pointer(immediate(self, 0)),
             Addressofreturnaddress => self.return_address_place(0),
             Returnaddress => {
@@ -177,6 +197,9 @@ impl Lowerer<'_> {
                 self.binary(Sub, &above, &below)
             }
             Fshl | Fshr => self.funnel_shift(intrinsic == Fshl, [args[0], args[1], args[2]]),
+            Clmul if self.known_part_count(ty) * self.int_bits(ty) as usize <= vectoriser::PAIR_LIMIT => {
+                self.carryless_product(args[0], args[1])
+            }
             Ptrmask => self.binary(BinaryOp::And, args[0], &Lowered { ty, parts: args[1].parts.clone() }),
             Fabs => self.clear_sign(args[0]),
             Copysign => self.copy_sign(args[0], args[1]),
@@ -201,6 +224,17 @@ impl Lowerer<'_> {
     fn extreme(&mut self, predicate: IntPredicate, args: &[&Lowered]) -> Lowered {
         let prefers_first = self.compare(predicate, args[0], args[1]);
         self.select(&prefers_first, args[0], args[1])
+    }
+
+    fn carryless_product(&mut self, lhs: &Lowered, rhs: &Lowered) -> Lowered {
+        (0..self.int_bits(lhs.ty)).fold(self.zero(lhs.ty), |sum, position| {
+            let bit = self.one_bit(lhs.ty, position, false);
+            let bit = self.binary(BinaryOp::And, rhs, &bit);
+            let (is_set, zero) = (self.compare_imm(IntPredicate::Ne, &bit, 0), self.zero(lhs.ty));
+            let shifted = self.binary_imm(BinaryOp::Shl, lhs, position.into());
+            let term = self.select(&is_set, &shifted, &zero);
+            self.binary(BinaryOp::Xor, &sum, &term)
+        })
     }
 
     fn multiply_add(&mut self, args: &[&Lowered]) -> Lowered {

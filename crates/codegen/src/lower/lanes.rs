@@ -22,6 +22,10 @@ impl Lowerer<'_> {
         (element, lanes, form)
     }
 
+    pub(super) fn lane_count(&self, ty: Type) -> usize {
+        self.vector_shape(ty).1
+    }
+
     /// The lane type of a vector that is packed at present.
     pub(super) fn packed_lane(&self, vector: &Lowered) -> Option<Lane> {
         self.vector_shape(vector.ty).2.lane().and(self.b.ty(vector.parts[0]).lane())

@@ -51,6 +51,17 @@ pub(super) fn routines(intrinsic: Intrinsic) -> Option<[&'static str; 4]> {
     })
 }
 
+/// Likewise for the extremes, whose usual expansion signals on a quiet NaN.
+pub(super) fn extreme_routines(intrinsic: Intrinsic) -> Option<[&'static str; 4]> {
+    Some(match intrinsic {
+        Intrinsic::Minnum => libm!("fmin"),
+        Intrinsic::Maxnum => libm!("fmax"),
+        Intrinsic::Minimum => libm!("fminimum"),
+        Intrinsic::Maximum => libm!("fmaximum"),
+        _ => return None,
+    })
+}
+
 impl Lowerer<'_> {
     /// One of the intrinsics that have [`routines`], on scalars.
     pub(super) fn float_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, args: &[&Lowered]) -> Lowered {

@@ -6,7 +6,13 @@ use super::*;
 
 impl Lowerer<'_> {
     pub(super) fn load_inst(&mut self, ty: Type, pointer: Value, access: Access) -> Result<Lowered> {
-        let address = self.scalar(pointer)?;
+        let pointer = self.value(pointer)?;
+        if pointer.ty != Type::PTR
+            && let Some(loaded) = self.segment_load(ty, &pointer, access)
+        {
+            return Ok(loaded);
+        }
+        let address = self.dereferenced(pointer).parts[0];
         Ok(if access.ordering.is_some() {
             self.atomic_load(ty, address, access)
         } else {
@@ -15,7 +21,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn store_inst(&mut self, value: Value, pointer: Value, access: Access) -> Result<Lowered> {
-        let (value, address) = (self.value(value)?, self.scalar(pointer)?);
+        let (value, pointer) = (self.value(value)?, self.value(pointer)?);
+        if pointer.ty != Type::PTR
+            && let Some(done) = self.segment_store(&value, &pointer, access)
+        {
+            return Ok(done);
+        }
+        let address = self.dereferenced(pointer).parts[0];
         match access.ordering {
             Some(_) => self.atomic_store(&value, address, access),
             None => self.store(&value, address, access),
@@ -59,6 +71,7 @@ impl Lowerer<'_> {
                 Lowered::one(ty, self.load_part(part, part.bytes(), address, 0, access))
             }
             Shape::Vector { .. } => self.load_vector(ty, address, access),
+            Shape::Empty => self.refuse(format_args!("a load of {}", self.module.display_type(ty)), ty),
             _ => {
                 let leaves = self.leaves(ty).into_iter().map(|(leaf, offset)| {
                     let (address, access) = self.displaced(address, offset, access);

@@ -18,25 +18,31 @@ mod control;
 mod convert;
 mod debug;
 mod entry;
+mod environment;
 mod exception;
 mod fixed_point;
 mod float;
 mod fuse;
+mod instrument;
 mod integer;
 mod intrinsic;
 mod lanes;
 mod lifetime;
 mod math;
+mod matrix;
 mod memory;
 mod operation;
 mod overflow;
+mod predicated;
 mod reduce;
+mod segment;
 mod shape;
 mod stack;
 mod strict;
 mod switch;
 mod vector;
 mod vector_memory;
+mod vectoriser;
 mod wide;
 
 use palisade_ir as ir;
@@ -79,6 +85,7 @@ pub struct ModuleFacts {
     intrinsics: Table<GlobalId, Option<ir::Intrinsic>>,
     /// The code goes into a program and not a shared library, which allows quicker access to thread-locals.
     is_executable: bool,
+    marks: Marks,
     branch_weights_kind: ir::Name,
     clearing: Requests,
     is_sandboxed: bool,
@@ -90,6 +97,7 @@ impl ModuleFacts {
         Ok(Self {
             intrinsics: module.globals.ids().map(|id| ir::Intrinsic::from_name(module.global_name(id))).collect(),
             is_executable: module.flag_number("PIE Level").is_some_and(|level| level != 0),
+            marks: Marks::of_module(module),
             branch_weights_kind: module.names.intern("prof"),
             is_sandboxed: options.sandbox,
             clearing: Requests::new(module, options.clearing)?,

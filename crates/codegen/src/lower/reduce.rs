@@ -57,7 +57,7 @@ impl Lowerer<'_> {
         all.fold(first, |total, lane| self.combine(operation, &total, lane))
     }
 
-    fn combine(&mut self, operation: Operation, lhs: &Lowered, rhs: &Lowered) -> Lowered {
+    pub(super) fn combine(&mut self, operation: Operation, lhs: &Lowered, rhs: &Lowered) -> Lowered {
         match operation {
             Operation::Intrinsic(intrinsic) => self.lanewise(intrinsic, &[lhs, rhs]),
             _ => self.apply(operation, lhs.ty, &[lhs, rhs]),
@@ -69,7 +69,13 @@ impl Lowerer<'_> {
         self.shuffle_by(first, second, len, |index| start + index)
     }
 
-    fn shuffle_by(&mut self, first: &Lowered, second: &Lowered, len: usize, pick: impl Fn(usize) -> usize) -> Lowered {
+    pub(super) fn shuffle_by(
+        &mut self,
+        first: &Lowered,
+        second: &Lowered,
+        len: usize,
+        pick: impl Fn(usize) -> usize,
+    ) -> Lowered {
         let total = 2 * self.vector_shape(first.ty).1;
         self.shuffle(
             first,
@@ -90,10 +96,17 @@ impl Lowerer<'_> {
             VectorSpliceLeft => self.lane_range(&args[0], &args[1], last?, len),
             VectorSpliceRight => self.lane_range(&args[0], &args[1], len.checked_sub(last?)?, len),
             VectorInterleave2 => self.shuffle_by(&args[0], &args[1], len, |index| index % 2 * (len / 2) + index / 2),
-            VectorDeinterleave2 => {
-                let half = self.vector_shape(args[0].ty).1 / 2;
-                let halves = [0, 1].map(|start| self.shuffle_by(&args[0], &args[0], half, |index| start + 2 * index));
-                self.aggregate(ty, halves)
+            VectorInterleave3 | VectorInterleave4 | VectorInterleave5 | VectorInterleave6 | VectorInterleave7
+            | VectorInterleave8 => {
+                let lane = |index: usize| self.lane(&args[index % args.len()], index / args.len()).parts;
+                Lowered { ty, parts: (0..len).flat_map(lane).collect() }
+            }
+            VectorDeinterleave2 | VectorDeinterleave3 | VectorDeinterleave4 | VectorDeinterleave5
+            | VectorDeinterleave6 | VectorDeinterleave7 | VectorDeinterleave8 => {
+                let each = self.lane_count(args[0].ty) / len;
+                let strand = |start| self.shuffle_by(&args[0], &args[0], each, |index| start + len * index);
+                let strands: Vec<_> = (0..len).map(strand).collect();
+                self.aggregate(ty, strands)
             }
             VectorInsert => {
                 let (start, wide) = (last?, self.lane_range(&args[1], &args[1], 0, len));
@@ -123,7 +136,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn lane_numbers(&mut self, ty: Type) -> Lowered {
+    pub(super) fn lane_numbers(&mut self, ty: Type) -> Lowered {
         let (element, lanes, _) = self.vector_shape(ty);
         Lowered { ty, parts: (0..lanes as i64).flat_map(|index| self.int(element, index).parts).collect() }
     }

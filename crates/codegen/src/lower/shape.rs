@@ -104,8 +104,13 @@ impl Lowerer<'_> {
             TypeKind::Int => self.limb_count(self.int_bits(ty)) as u64,
             TypeKind::Float(FloatKind::X86Fp80) => self.limb_count(80) as u64,
             TypeKind::Float(kind) if kind != FloatKind::PpcFp128 => 1,
-            // The address spaces from 256 on select segments and pointer widths.
-            TypeKind::Ptr { address_space: ..256 } if module.bit_width(ty) == Some(self.b.word.bits().into()) => 1,
+            // The address spaces after the segments select pointer widths.
+            TypeKind::Ptr { address_space }
+                if address_space <= *segment::SEGMENTS.end()
+                    && module.bit_width(ty) == Some(self.b.word.bits().into()) =>
+            {
+                1
+            }
             TypeKind::Vector(ir::VectorType { element, lanes, scalable: false }) => {
                 let apart = u64::from(self.part_count(element)?) * u64::from(lanes);
                 if apart > PART_LIMIT {
@@ -121,7 +126,8 @@ impl Lowerer<'_> {
             TypeKind::Target(_) => {
                 self.part_count(module.target_type_layout(ty).ok_or_else(|| refused("has no `layout`"))?)?.into()
             }
-            TypeKind::Void | TypeKind::Token => 0,
+            // Only intrinsics that stop the program make or use a tile.
+            TypeKind::Void | TypeKind::Token | TypeKind::X86Amx => 0,
             _ => return Err(refused("is not supported")),
         };
         if count > PART_LIMIT {

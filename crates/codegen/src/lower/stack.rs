@@ -49,7 +49,8 @@ impl Lowerer<'_> {
 
     /// The frame is never realigned. A slot that wants more than the stack gives is padded, and its address rounded.
     fn fixed_allocation(&mut self, size_bytes: u64, align: Align) -> Val {
-        let given = align.min(self.isa.stack_align());
+        let word = Align::from_bytes(self.b.word.bytes().into()).expect("a word");
+        let given = align.min(if self.b.tables.traits.has_misaligned_frame { word } else { self.isa.stack_align() });
         let padding = align.bytes() - given.bytes();
         let size_bytes = size_bytes.max(1).saturating_add(padding);
         self.frame.fixed_bytes = self.frame.fixed_bytes.saturating_add(size_bytes).saturating_add(given.bytes());
@@ -166,4 +167,4 @@ impl Lowerer<'_> {
     }
 }
 
-const VOLATILE: Access = Access { volatile: true, ..Access::plain(Align::ONE) };
+pub(super) const VOLATILE: Access = Access { volatile: true, ..Access::plain(Align::ONE) };

@@ -19,8 +19,8 @@ impl<'a> Lowerer<'a> {
         let is_strict = words.last().copied() != Some(b"fpexcept.ignore");
         let operation = match (BinaryOp::from_keyword(name.as_bytes()), CastOp::from_keyword(name.as_bytes())) {
             (Some(op), _) => Some(Operation::Binary(op, Flags::empty())),
-            // Their expansions compute both halves of the range, and the unused one may be inexact or invalid.
-            (_, Some(CastOp::FpToUi)) if is_strict && self.int_bits(ty) >= self.b.word.bits() => None,
+            // The expansion scales the number, which may raise what the conversion would not.
+            (_, Some(CastOp::FpToUi)) if is_strict && self.int_bits(ty) > 128 => None,
             (_, Some(op)) => Some(Operation::Cast(op)),
             _ if name.starts_with("fcmp") => {
                 words.first().and_then(|word| FloatPredicate::from_keyword(word)).map(Operation::FloatCompare)
@@ -31,10 +31,7 @@ impl<'a> Lowerer<'a> {
             args.iter().map(|arg| arg.ty).chain([ty]).filter_map(|ty| self.module.types.scalar(ty).float_kind());
         let is_plain = kinds.clone().all(|kind| matches!(kind, ir::FloatKind::Float | ir::FloatKind::Double));
         let is_exact = match operation {
-            Some(Operation::FloatCompare(_)) => is_plain || !is_strict || name == "fcmp",
-            Some(Operation::Intrinsic(
-                Intrinsic::Minnum | Intrinsic::Maxnum | Intrinsic::Minimum | Intrinsic::Maximum,
-            )) => !is_strict,
+            Some(Operation::FloatCompare(_) | Operation::Cast(CastOp::FpExt)) => true,
             _ => kinds.clone().all(|kind| kind != ir::FloatKind::BFloat),
         };
         let Some(operation) = operation.filter(|_| is_exact) else {
@@ -53,7 +50,16 @@ impl<'a> Lowerer<'a> {
                 let pair = [scalars[0].parts[0], scalars[1].parts[0]];
                 self.required(Primitive::FloatCompare(test), self.b.ty(pair[0]), &pair);
             }
+            if name == "fcmps" && is_strict && !is_plain {
+                self.signal_if_unordered(scalars[0], scalars[1]);
+            }
             let result = match operation {
+                Operation::Intrinsic(intrinsic) if is_strict && let Some(names) = math::extreme_routines(intrinsic) => {
+                    self.math_call(names, element, &scalars)
+                }
+                Operation::Cast(CastOp::FpToUi) if is_strict && self.int_bits(ty) == self.b.word.bits() => {
+                    self.exactly_to_unsigned_word(element, scalars[0])
+                }
                 Operation::Intrinsic(intrinsic) => self.expand_intrinsic(intrinsic, element, &scalars),
                 _ => self.apply(operation, element, &scalars),
             };
@@ -63,9 +69,34 @@ impl<'a> Lowerer<'a> {
         Ok(Lowered { ty, parts })
     }
 
-    fn word_of(&self, value: Value) -> Option<&'a [u8]> {
-        let module = self.module;
+    /// Zero divided by itself is invalid, and one divided by itself raises nothing.
+    fn signal_if_unordered(&mut self, lhs: &Lowered, rhs: &Lowered) {
+        let is_ordered = self.float_compare(FloatPredicate::Ord, lhs, rhs);
+        let number = self.cast(CastOp::UiToFp, Type::FLOAT, &is_ordered);
+        self.binary(BinaryOp::FDiv, &number, &number);
+    }
+
+    /// The usual expansion converts the number for both halves of the range, and the unused one may raise anything.
+    fn exactly_to_unsigned_word(&mut self, ty: Type, value: &Lowered) -> Lowered {
+        let wide = if self.float_kind(value.ty).bits() == 16 { Type::FLOAT } else { value.ty };
+        let (value, top) = (self.cast(CastOp::FpExt, wide, value), self.b.word.bits() - 1);
+        let (bound, top_bit) = (self.power_of_two(wide, top), self.one_bit(ty, top, false));
+        let is_large = self.float_compare(FloatPredicate::Oge, &value, &bound);
+        let [bound, top_bit] = [bound, top_bit].map(|large| {
+            let zero = self.zero(large.ty);
+            self.select(&is_large, &large, &zero)
+        });
+        let lowered = self.binary(BinaryOp::FSub, &value, &bound);
+        let converted = self.cast(CastOp::FpToSi, ty, &lowered);
+        self.binary(BinaryOp::Xor, &converted, &top_bit)
+    }
+
+    pub(super) fn metadata_of(&self, value: Value) -> Option<&'a Metadata> {
         let MetadataOperand::Module(id) = self.body.metadata_operands[value.as_metadata()?] else { return None };
-        if let Metadata::String(word) = module.metadata[id] { Some(&module.names[word]) } else { None }
+        Some(&self.module.metadata[id])
+    }
+
+    pub(super) fn word_of(&self, value: Value) -> Option<&'a [u8]> {
+        if let Metadata::String(word) = *self.metadata_of(value)? { Some(&self.module.names[word]) } else { None }
     }
 }

@@ -20,7 +20,7 @@ impl Lowerer<'_> {
     }
 
     /// The size of a lane, if it is whole bytes.
-    fn lane_bytes(&self, ty: Type) -> Option<u64> {
+    pub(super) fn lane_bytes(&self, ty: Type) -> Option<u64> {
         self.module.bit_width(self.module.types.scalar(ty)).filter(|bits| bits % 8 == 0).map(|bits| bits / 8)
     }
 

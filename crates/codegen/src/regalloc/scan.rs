@@ -132,6 +132,9 @@ impl<T: Target> Allocator<'_, T> {
             _ => true,
         };
         let Op::Target(op) = &mut inst.op else { return false };
+        if self.mir.tables.traits.has_misaligned_frame && self.mir.vregs[value].ty.bytes() > 8 {
+            return false;
+        }
         if is_needed_soon && !((self.regs_for(value) & self.cheap_regs()) - self.state.occupied).is_empty() {
             return false;
         }

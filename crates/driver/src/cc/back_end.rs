@@ -29,7 +29,6 @@ const REFUSED: &[(&str, &str)] = &[
     ("-mcmodel=kernel", "-mcmodel=kernel"),
     ("-mcmodel=large", "-mcmodel=large"),
     ("-mcmodel=medium", "-mcmodel=medium"),
-    ("-mfentry", "-mfentry"),
     ("-mno-tls-direct-seg-refs", "-mno-tls-direct-seg-refs"),
     ("-mrelax-relocations=no", "-Wa,-mrelax-relocations=no"),
     ("-split-dwarf-file", "-gsplit-dwarf"),

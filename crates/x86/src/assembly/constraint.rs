@@ -1,6 +1,6 @@
 //! Constraint codes (LangRef, "Supported Constraint Code List"), and the names of registers and conditions.
 
-use palisade_codegen::assembly::Constraint;
+use palisade_codegen::assembly::{Bank, Constraint};
 use palisade_codegen::{Reg, RegClass};
 
 use crate::op::Cond;
@@ -32,8 +32,13 @@ pub const HIGH_BYTE_NAMES: [&str; 4] = ["ah", "ch", "dh", "bh"];
 const UNMANAGED: &[&str] =
     &["memory", "cc", "flags", "eflags", "dirflag", "fpsr", "fpcr", "mxcsr", "redzone", "unwind"];
 
-/// Numbered registers that Palisade never allocates: MMX, masks, tiles, and those past the first sixteen.
-const UNMANAGED_FAMILIES: &[&str] = &["mm", "k", "tmm", "xmm", "ymm", "zmm", "r"];
+/// Numbered registers that can be clobbered but hold no operand: tiles, and integer ones past the first sixteen.
+const UNMANAGED_FAMILIES: &[&str] = &["tmm", "r"];
+
+/// The names of the banks: MMX's registers, the masks, and the vector registers past the first sixteen.
+pub const MMX: &str = "mm";
+pub const MASKS: &str = "k";
+const HIGH_VECTORS: &str = "zmm";
 
 pub fn of(code: &[u8]) -> Option<Constraint> {
     use Constraint::*;
@@ -50,6 +55,9 @@ pub fn of(code: &[u8]) -> Option<Constraint> {
         b"D" => only(RDI),
         b"A" => RegPair([RAX, RDX]),
         b"x" | b"v" | b"^Yi" | b"^Yt" | b"^Y2" => Regs(&ALL[16..]),
+        // `k0` cannot be a write mask.
+        b"k" | b"^Yk" => bank(MASKS, 1..8),
+        b"y" | b"^Ym" => bank(MMX, 0..8),
         b"^Yz" => only(xmm(0)),
         b"f" => Extended(None),
         b"t" => Extended(Some(0)),
@@ -72,6 +80,10 @@ pub fn of(code: &[u8]) -> Option<Constraint> {
     })
 }
 
+fn bank(name: &'static str, numbers: std::ops::Range<u8>) -> Constraint {
+    Constraint::Bank(Bank { name, numbers, like: if name == HIGH_VECTORS { RegClass::Float } else { RegClass::Int } })
+}
+
 fn only(reg: Reg) -> Constraint {
     Constraint::Regs(std::slice::from_ref(&ALL[reg.index()]))
 }
@@ -85,6 +97,9 @@ fn named(name: &str) -> Option<Constraint> {
         (b"st", _) => Constraint::Extended(Some(0)),
         ([b's', b't', b'(', depth @ b'0'..=b'7', b')'], _) => Constraint::Extended(Some(depth - b'0')),
         (_, Ok(number @ ..16)) if matches!(stem, "xmm" | "ymm" | "zmm") => only(xmm(number)),
+        (_, Ok(number @ ..32)) if matches!(stem, "xmm" | "ymm" | "zmm") => bank(HIGH_VECTORS, number..number + 1),
+        (_, Ok(number @ ..8)) if stem == MASKS => bank(MASKS, number..number + 1),
+        (_, Ok(number @ ..8)) if stem == MMX => bank(MMX, number..number + 1),
         (_, Ok(_)) if UNMANAGED_FAMILIES.contains(&stem) => Constraint::Unmanaged,
         _ => return None,
     })

@@ -4,10 +4,11 @@ mod constraint;
 mod simple;
 mod text;
 
-use palisade_codegen::assembly::{Assembler, Binding, Chunk, Constraint, Dialect, Statement, Wrapping};
+use palisade_codegen::assembly::{Assembler, Binding, Chunk, Constraint, Dialect, Spelled, Statement, Term, Wrapping};
 use palisade_codegen::lir::{self, Builder, Node, Ty, Val};
 use palisade_codegen::{Reg, RegSet};
 
+use crate::emit::BRANCH_TARGET;
 use crate::encode::{Address, encode};
 use crate::features::Features;
 use crate::op::{Op, Size};
@@ -35,7 +36,7 @@ impl Assembler for X86_64 {
     }
 
     fn translate(&self, template: &[u8], dialect: Dialect, wrapping: &Wrapping) -> Vec<Chunk> {
-        let is_bare = wrapping.labels.is_none() && !wrapping.has_wide_vectors();
+        let is_bare = wrapping.labels.is_none() && wrapping.stage.is_none() && !wrapping.has_wide_vectors();
         let encoded = is_bare.then(|| simple::encode_all(template, dialect)).flatten();
         encoded.unwrap_or_else(|| vec![Chunk::Text(text::wrap(template, dialect, wrapping))])
     }
@@ -56,7 +57,14 @@ impl Assembler for X86_64 {
     }
 
     fn target_intrinsic(&self, b: &mut Builder, name: &[u8], args: &[&[Val]], result: &[Ty]) -> Option<Vec<Val>> {
+        if intrinsic::is_lacking(name) {
+            return Some(intrinsic::stop(*self, b, name, result));
+        }
         intrinsic::expand(*self, b, name.strip_prefix(b"llvm.x86.")?, args, result)
+    }
+
+    fn spell_intrinsic(&self, name: &[u8], args: &[Term], results: &[Term]) -> Option<Spelled> {
+        intrinsic::spell(self.features, str::from_utf8(name.strip_prefix(b"llvm.x86.")?).ok()?, args, results)
     }
 
     fn exchanges_pairs(&self) -> bool {
@@ -74,7 +82,9 @@ impl Assembler for X86_64 {
 
     /// The statement clobbers every register, so that nothing but the frame has to be restored.
     fn set_jump(&self, b: &mut Builder, buffer: Val) -> Val {
-        let (mut code, mut second_return) = (Vec::new(), Vec::new());
+        let marks = b.tables.traits.marks;
+        let mut code = Vec::from(if marks.shadow_stack { SAVE_SHADOW_POINTER } else { &[] });
+        let mut second_return = Vec::from(if marks.branch_targets { &BRANCH_TARGET[..] } else { &[] });
         encode(&mut second_return, &Op::new(Opcode::MovImm).with_imm(1), &[RAX.number()], None, false);
         let mut first_return = buffer_access(Opcode::MovTo, RAX, RESUME_ADDRESS);
         encode(&mut first_return, &Op::new(Opcode::MovImm), &[RAX.number()], None, false);
@@ -89,7 +99,8 @@ impl Assembler for X86_64 {
 
     fn long_jump(&self, b: &mut Builder, buffer: Val) {
         let fields = [(RBP, FRAME_POINTER), (RAX, RESUME_ADDRESS), (RSP, STACK_POINTER)];
-        let mut code = fields.map(|(reg, offset)| buffer_access(Opcode::Mov, reg, offset)).concat();
+        let mut code = Vec::from(if b.tables.traits.marks.shadow_stack { UNWIND_SHADOW_STACK } else { &[] });
+        code.extend(fields.map(|(reg, offset)| buffer_access(Opcode::Mov, reg, offset)).concat());
         encode(&mut code, &Op::new(Opcode::JumpIndirect), &[RAX.number()], None, false);
         let statement = Statement { chunks: vec![Chunk::Bytes(code)], ..Statement::default() };
         b.statement(self.statement_op(false), &[(RDI, buffer)], statement);
@@ -100,6 +111,25 @@ impl Assembler for X86_64 {
 const FRAME_POINTER: i32 = 0;
 const RESUME_ADDRESS: i32 = 8;
 const STACK_POINTER: i32 = 16;
+
+// The shadow stack's pointer goes in the fourth field. Where that stack is off, `rdssp` does nothing.
+#[rustfmt::skip]
+const SAVE_SHADOW_POINTER: &[u8] = &[
+    0x31, 0xc0,                   // xor eax, eax
+    0xf3, 0x48, 0x0f, 0x1e, 0xc8, // rdssp rax
+    0x48, 0x89, 0x47, 0x18,       // mov [rdi + 24], rax
+];
+#[rustfmt::skip]
+const UNWIND_SHADOW_STACK: &[u8] = &[
+    0x31, 0xc9,                   // xor ecx, ecx
+    0xf3, 0x48, 0x0f, 0x1e, 0xc9, // again: rdssp rcx
+    0xe3, 0x12,                   // jrcxz done
+    0x48, 0x3b, 0x4f, 0x18,       // cmp rcx, [rdi + 24]
+    0x73, 0x0c,                   // jae done
+    0xb9, 0x01, 0x00, 0x00, 0x00, // mov ecx, 1
+    0xf3, 0x48, 0x0f, 0xae, 0xe9, // incssp rcx
+    0xeb, 0xe7,                   // jmp again
+];
 
 const SHORT_JUMP: u8 = 0xeb;
 

@@ -1,9 +1,9 @@
 //! Text for the system's assembler: operands (LangRef, "Asm template argument modifiers"), and what surrounds them.
 
-use palisade_codegen::assembly::{Binding, Dialect, Wrapping, label_name};
+use palisade_codegen::assembly::{Binding, Dialect, Staged, Wrapping, label_name};
 use palisade_codegen::{Reg, RegClass};
 
-use super::constraint::{HIGH_BYTE_NAMES, int_reg_name};
+use super::constraint::{HIGH_BYTE_NAMES, MASKS, MMX, int_reg_name};
 
 pub fn spell(operand: &Binding, modifier: Option<u8>, dialect: Dialect) -> Option<String> {
     let is_intel = dialect == Dialect::Intel;
@@ -21,6 +21,9 @@ pub fn spell(operand: &Binding, modifier: Option<u8>, dialect: Dialect) -> Optio
         (&Binding::Reg { reg, bytes }, Some(b'P')) => format!("{reg_sign}{}", reg_name(reg, bytes, None)?),
         (&Binding::Reg { reg, bytes }, Some(b'A')) => format!("*%{}", reg_name(reg, bytes, None)?),
         (&Binding::Reg { reg, bytes }, Some(b'a')) => at(&reg_name(reg, bytes, None)?, ""),
+        (&Binding::InBank { name: name @ (MASKS | MMX), number, .. }, None) => format!("{reg_sign}{name}{number}"),
+        (&Binding::InBank { name: MASKS | MMX, .. }, _) => return None,
+        (&Binding::InBank { number, bytes, .. }, _) => format!("{reg_sign}{}", vector_name(number, bytes, modifier)?),
         (Binding::Extended(depth), None) => format!("{reg_sign}st({depth})"),
         (&Binding::Memory(reg), Some(b'H')) => at(int_reg_name(reg, 8), "8"),
         (&Binding::Memory(reg), _) if is_plain || matches!(modifier, Some(b'a' | b'P')) => at(int_reg_name(reg, 8), ""),
@@ -44,12 +47,38 @@ fn reg_name(reg: Reg, bytes: u32, modifier: Option<u8>) -> Option<String> {
         (RegClass::Int, Some(b'k')) => int(4),
         (RegClass::Int, Some(b'q')) => int(8),
         (RegClass::Int, Some(b'h')) => (*HIGH_BYTE_NAMES.get(reg.index())?).to_owned(),
-        (RegClass::Float, None) => format!("{}mm{}", if bytes > 16 { 'y' } else { 'x' }, reg.number()),
-        (RegClass::Float, Some(b'x')) => format!("xmm{}", reg.number()),
-        (RegClass::Float, Some(b't')) => format!("ymm{}", reg.number()),
-        (RegClass::Float, Some(b'g')) => format!("zmm{}", reg.number()),
+        (RegClass::Float, _) => vector_name(reg.number(), bytes, modifier)?,
         _ => return None,
     })
+}
+
+fn vector_name(number: u8, bytes: u32, modifier: Option<u8>) -> Option<String> {
+    let width = match (modifier, bytes) {
+        (Some(b'x'), _) | (None, ..=16) => 'x',
+        (Some(b't'), _) | (None, ..=32) => 'y',
+        (Some(b'g') | None, _) => 'z',
+        _ => return None,
+    };
+    Some(format!("{width}mm{number}"))
+}
+
+/// Loads or stores an operand that waits in memory. None of the instructions changes the flags.
+fn transfer(staged: &Staged, stage: Reg) -> String {
+    let reg = spell(&staged.register, None, Dialect::Default).expect("a register");
+    let at = |extra: u32| format!("{}(%{})", staged.offset + extra, int_reg_name(stage, 8));
+    let mov = match staged.register {
+        Binding::InBank { name: MMX, .. } => "movq",
+        Binding::InBank { name: MASKS, bytes: ..=2, .. } => "kmovw",
+        Binding::InBank { name: MASKS, bytes: ..=4, .. } => "kmovd",
+        Binding::InBank { name: MASKS, .. } => "kmovq",
+        // A load that spans several recent stores must wait for them, so it goes a quarter at a time.
+        Binding::Reg { reg: whole, .. } if !staged.is_output => {
+            let insert = |quarter: u32| format!("vinsertf32x4 ${quarter}, {}, {reg}, {reg}; ", at(16 * quarter));
+            return format!("vmovups {}, %xmm{}; {}", at(0), whole.number(), [1, 2, 3].map(insert).concat());
+        }
+        _ => "vmovups",
+    };
+    if staged.is_output { format!("{mov} {reg}, {}\n", at(0)) } else { format!("{mov} {}, {reg}; ", at(0)) }
 }
 
 /// The text starts and ends in AT&T's syntax. The template's first line is the text's first, for messages.
@@ -58,6 +87,11 @@ pub fn wrap(template: &[u8], dialect: Dialect, wrapping: &Wrapping) -> Vec<u8> {
     for [whole, upper] in wrapping.wide_inputs.iter().map(|pair| pair.map(Reg::number)) {
         before += &format!("vinsertf128 $1, %xmm{upper}, %ymm{whole}, %ymm{whole}; ");
     }
+    let transfers = |is_output: bool| -> String {
+        let chosen = wrapping.staged.iter().filter(|staged| staged.is_output == is_output);
+        chosen.filter_map(|staged| Some(transfer(staged, wrapping.stage?))).collect()
+    };
+    before += &transfers(false);
     if dialect == Dialect::Intel {
         before += ".intel_syntax noprefix; ";
     }
@@ -71,6 +105,7 @@ pub fn wrap(template: &[u8], dialect: Dialect, wrapping: &Wrapping) -> Vec<u8> {
     for [whole, upper] in wrapping.wide_outputs.iter().map(|pair| pair.map(Reg::number)) {
         after += &format!("vextractf128 $1, %ymm{whole}, %xmm{upper}\n");
     }
+    after += &transfers(true);
     // Code without VEX prefixes is slow for as long as any upper half is in use.
     if wrapping.has_wide_vectors() {
         after += "vzeroupper\n";

@@ -1,8 +1,11 @@
 //! The `llvm.x86.*` intrinsics. `rows` says how each is done, and this file does it.
 //!
-//! A 256-bit vector is two parts. Nearly every AVX instruction works on its halves apart, and so is emitted twice.
+//! A 256-bit vector is two parts. Nearly every AVX instruction works on its halves apart, and so is emitted twice,
+//! or four times for its 512-bit form. What has no row is `spelled` for the assembler, or is `lacking`.
 
+mod lacking;
 mod rows;
+mod spelled;
 mod system;
 
 use std::sync::LazyLock;
@@ -13,7 +16,9 @@ use palisade_codegen::lir::{self, Builder, Lane, Node, Ty, Val};
 use palisade_ir::{FloatPredicate, IntPredicate};
 use rustc_hash::FxHashMap;
 
+pub use self::lacking::{is_lacking, stop};
 use self::rows::{How, ROWS, Row};
+pub use self::spelled::spell;
 use crate::X86_64;
 use crate::features::Features;
 use crate::op::Cond;
@@ -37,7 +42,14 @@ struct Call<'a> {
 
 /// Declines a name that it does not know, and a call whose types are not the intrinsic's.
 pub fn expand(target: X86_64, b: &mut Builder, name: &[u8], mut args: &[&[Val]], result: &[Ty]) -> Option<Vec<Val>> {
-    let &(&(_, _, signature, how), halves) = BY_NAME.get(name)?;
+    let (&(_, _, signature, how), halves) = BY_NAME.get(name).copied().or_else(|| Some((in_quarters(name)?, 4)))?;
+    if halves == 4
+        && signature == "vv>v"
+        && let [sources @ .., [rounding]] = args
+        && sources.len() == 2
+    {
+        args = (b.constant(*rounding)? == spelled::CURRENT_ROUNDING).then_some(sources)?;
+    }
     let (mut wanted, returned) = signature.split_once('>').unwrap_or((signature, ""));
     let mut imm = 0;
     if let Some(rest) = wanted.strip_suffix('#') {
@@ -58,6 +70,19 @@ pub fn expand(target: X86_64, b: &mut Builder, name: &[u8], mut args: &[&[Val]],
         return None;
     }
     Call { target, b, args, imm, result, halves }.expand(how)
+}
+
+/// The row of the 256-bit form of a 512-bit intrinsic, if the instruction works on each 128 bits apart.
+fn in_quarters(name: &[u8]) -> Option<&'static Row> {
+    let stem = str::from_utf8(name).ok()?.strip_suffix(".512")?;
+    let bare = match stem.trim_start_matches("avx512.") {
+        "pmaddubs.w" => "pmadd.ub.sw",
+        "pmaddw.d" => "pmadd.wd",
+        bare => bare,
+    };
+    let names = [format!("{stem}.256"), format!("avx2.{bare}.256"), format!("avx.{bare}.256"), format!("avx2.{bare}")];
+    let &(row, _) = names.iter().find_map(|name| BY_NAME.get(name.as_bytes()))?;
+    matches!(row.3, How::Plain(_) | How::ShiftBy(..) | How::Ternary).then_some(row)
 }
 
 impl Call<'_> {
@@ -98,6 +123,7 @@ impl Call<'_> {
             How::Blend(_, lane) => halves
                 .map(|half| self.blend(lane, [0, 1, 2].map(|index| self.arg(index, half))))
                 .collect::<Option<_>>()?,
+            How::Ternary => halves.map(|half| self.truth_table(self.imm as u8, 0, half)).collect(),
             How::Permute => halves.map(|half| self.permute(half)).collect::<Option<_>>()?,
             How::Load | How::MaskedLoad(_) | How::MaskedStore(_) => {
                 halves.filter_map(|half| self.access(how, half)).collect()
@@ -147,6 +173,26 @@ impl Call<'_> {
             }
         };
         parts.iter().map(shift).collect()
+    }
+
+    /// The bitwise function of the arguments from `first` on. The upper half of `table` is for that argument's ones.
+    fn truth_table(&mut self, table: u8, first: usize, half: usize) -> Val {
+        let (ty, all) = (self.result[0], lir::low_mask(8 >> first) as u8);
+        if table == 0 || table == all {
+            return self.b.splat(ty, -i64::from(table & 1));
+        }
+        let (rest, argument) = (all >> (4 >> first), self.b.bitcast(ty, self.arg(first, half)));
+        let (zeros, ones) = (table & rest, table >> (4 >> first));
+        let mut of_rest = |table| self.truth_table(table, first + 1, half);
+        let (op, lhs, rhs) = match (zeros, ones) {
+            _ if zeros == ones => return of_rest(zeros),
+            (0, _) if ones == rest => return argument,
+            (0, _) => (lir::Op::And, argument, of_rest(ones)),
+            _ if ones == rest => (lir::Op::Or, argument, of_rest(zeros)),
+            // What it is where the argument is 0, flipped where the argument changes that.
+            _ => (lir::Op::Xor, of_rest(zeros), self.truth_table((zeros ^ ones) << (4 >> first), first, half)),
+        };
+        self.b.binary(op, lhs, rhs)
     }
 
     /// Whether the test sets a flag for every half.

@@ -35,6 +35,8 @@ pub enum How {
     Blend(Opcode, Lane),
     /// Of 32-bit lanes, across the halves.
     Permute,
+    /// Any bitwise function of three arguments, whose truth table is the immediate.
+    Ternary,
     Load,
     MaskedLoad(Opcode),
     MaskedStore(Opcode),
@@ -148,6 +150,8 @@ pub static ROWS: &[Row] = {
         ("ssse3.pshuf.b.128", "avx2.pshuf.b", "vv>v", Plain(Pshufb)),
         ("sse41.mpsadbw", "avx2.mpsadbw", "vv#>v", SplitImmediate(Mpsadbw, 3)),
         ("sse41.phminposuw", "", "v>v", Plain(Phminposuw)),
+        ("avx512.pternlog.d.128", "avx512.pternlog.d.256", "vvv#>v", Ternary),
+        ("avx512.pternlog.q.128", "avx512.pternlog.q.256", "vvv#>v", Ternary),
 
         // Shifts.
         ("sse2.psll.w", "avx2.psll.w", "vx>v", Plain(Psllw)),

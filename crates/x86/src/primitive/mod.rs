@@ -8,6 +8,7 @@ mod float;
 mod integer;
 mod lanes;
 mod shuffle;
+mod system;
 mod x87;
 
 use palisade_codegen::isa::Primitive;
@@ -61,6 +62,13 @@ impl Expander<'_> {
             Primitive::DebugTrap => Some(self.effect(Opcode::Int3, Ty::Void, [], 0)),
             Primitive::Scrub => self.scrub(args[0]),
             Primitive::RoundingMode => Some(self.rounding_mode()),
+            Primitive::SetRoundingMode => Some(self.set_rounding_mode(args[0])),
+            Primitive::Environment(action) => self.environment(action, args),
+            Primitive::Trampoline => Some(self.trampoline(args.try_into().ok()?)),
+            Primitive::SegmentBase(segment) => Some(self.segment_base(segment)),
+            Primitive::SegmentLoad(segment, bytes) | Primitive::SegmentStore(segment, bytes) => {
+                Some(self.segment_access(segment, bytes, ty, args))
+            }
             Primitive::CycleCounter => {
                 self.effect(Opcode::Rdtsc, Ty::Void, [], 0);
                 let [low, high] = [RAX, RDX].map(|reg| self.b.emit(Node::new(lir::Op::Receive(reg), Ty::I64, [])));

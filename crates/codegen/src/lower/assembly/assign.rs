@@ -11,6 +11,7 @@ pub struct Clobbers {
     pub regs: RegSet,
     /// The depths on the unit's stack whose inputs the statement pops.
     pub extended: Vec<u8>,
+    pub in_banks: Vec<(&'static str, u8)>,
 }
 
 /// The operands on the unit's stack, by their positions, top first.
@@ -29,6 +30,7 @@ impl Lowerer<'_> {
             match self.isa.clobber(&written.text[1..]) {
                 Some(Constraint::Regs(regs)) => clobbers.regs |= RegSet::of(regs),
                 Some(Constraint::Extended(depth)) => clobbers.extended.extend(depth),
+                Some(Constraint::Bank(bank)) => clobbers.in_banks.push((bank.name, bank.numbers.start)),
                 Some(Constraint::Unmanaged) => {}
                 _ => {
                     let text = written.text.escape_ascii();

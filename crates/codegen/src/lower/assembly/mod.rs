@@ -3,24 +3,48 @@
 mod assign;
 mod constraint;
 mod operand;
+mod stage;
 mod template;
 
 use palisade_ir::{Call, CastOp, ConstantKind, InlineAsm};
 
 use self::assign::ExtendedStack;
+use self::constraint::Role;
 use self::operand::{EXTENDED, Operand, Way};
 use super::switch::Case;
 use super::*;
-use crate::assembly::{Binding, Chunk, Dialect, Statement, Wrapping, label_name, without_comments};
+use crate::assembly::{Binding, Chunk, Dialect, Spelled, Statement, Term, Wrapping, label_name, without_comments};
 use crate::isa::Extended;
 use crate::{Reg, RegClass, RegSet};
 
 /// Choosing registers compares operands with each other. GCC allows 30.
 const CONSTRAINT_LIMIT: usize = 1024;
 
-impl Lowerer<'_> {
+/// A statement as it is written.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    template: &'a [u8],
+    constraints: &'a [u8],
+    dialect: Dialect,
+    is_like_call: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    fn source(&self, asm: &InlineAsm) -> Result<Source<'a>> {
+        if asm.unwinds {
+            return Err(Error::unsupported("inline assembly that may `unwind` is not supported"));
+        }
+        let names = &self.module.names;
+        Ok(Source {
+            template: &names[asm.template],
+            constraints: &names[asm.constraints],
+            dialect: if asm.intel_dialect { Dialect::Intel } else { Dialect::Default },
+            is_like_call: asm.align_stack,
+        })
+    }
+
     pub(super) fn inline_assembly(&mut self, asm: &InlineAsm, ty: Type, call: Call<'_>) -> Result<Lowered> {
-        Ok(self.assembly_statement(asm, (ty, call), 0)?.0)
+        Ok(self.assembly_statement(self.source(asm)?, (ty, call), 0)?.0)
     }
 
     /// The statement itself always falls through, with the number of the label that it chose. So its outputs are
@@ -32,7 +56,8 @@ impl Lowerer<'_> {
             return Err(Error::unsupported("a `callbr` of anything but inline assembly is not supported"));
         };
         let targets: Vec<BlockId> = self.body.operands(inst).iter().filter_map(|operand| operand.as_block()).collect();
-        let (result, label) = self.assembly_statement(asm, (self.body.insts[inst].ty, call), targets.len() - 1)?;
+        let (result, label) =
+            self.assembly_statement(self.source(asm)?, (self.body.insts[inst].ty, call), targets.len() - 1)?;
         self.define(inst, &result);
         let case = |(number, &target)| Case { low: number, high: number, target: head_of(target), weight: 1.0 };
         match label {
@@ -47,22 +72,20 @@ impl Lowerer<'_> {
     /// Returns the result and, if there are labels, the number of the one that was taken.
     fn assembly_statement(
         &mut self,
-        asm: &InlineAsm,
+        source: Source<'_>,
         site: (Type, Call<'_>),
         labels: usize,
     ) -> Result<(Lowered, Option<Val>)> {
-        let (names, ty) = (&self.module.names, site.0);
-        let written = constraint::parse(&names[asm.constraints]);
+        let (dialect, ty) = (source.dialect, site.0);
+        let written = constraint::parse(source.constraints);
         if written.len() > CONSTRAINT_LIMIT {
             return Ok((
                 self.refuse(format_args!("inline assembly with over {CONSTRAINT_LIMIT} constraints"), ty),
                 None,
             ));
         }
-        if asm.unwinds {
-            return Ok((self.refuse("inline assembly that may `unwind`", ty), None));
-        }
-        let is_blank = without_comments(&names[asm.template]).trim_ascii().is_empty();
+
+        let is_blank = without_comments(source.template).trim_ascii().is_empty();
         let (mut operands, clobbers) = (self.assembly_operands(&written, site, is_blank)?, self.clobbers(&written)?);
         let is_free = |operand: &Operand<'_>| match operand.way {
             Way::Regs { pool, .. } => pool.len() > 1,
@@ -73,8 +96,9 @@ impl Lowerer<'_> {
             return Ok((self.blank_statement(ty, &operands), None));
         }
         self.assign_regs(&mut operands, clobbers.regs)?;
+        stage::assign_banks(&mut operands, &clobbers)?;
         let stack = assign::extended_stack(&operands, &clobbers)?;
-        let inputs = self.statement_inputs(&operands, &stack);
+        let mut inputs = self.statement_inputs(&operands, &stack);
         let outputs = operands.iter().filter(|operand| operand.is_output() && !matches!(operand.way, Way::Memory));
         let outputs: RegSet = outputs.flat_map(|output| output.regs.iter().copied()).collect();
         let mut wrapping = wide_vectors(&operands);
@@ -84,11 +108,16 @@ impl Lowerer<'_> {
 
         let mut bindings: Vec<_> = (0..operands.len()).map(|index| self.binding(&operands, index, &stack)).collect();
         bindings.extend((0..labels).map(|index| Binding::Label(label_name(index))));
-        let dialect = if asm.intel_dialect { Dialect::Intel } else { Dialect::Default };
-        let text = template::expand(&names[asm.template], &bindings, dialect, self.isa)?;
+        let label_reg = wrapping.labels.map(|(reg, _)| reg);
+        wrapping.staged = self.staged_operands(&operands, &bindings);
+        if !wrapping.staged.is_empty() {
+            let reg = self.stage_reg(&operands, clobbers.regs | label_reg)?;
+            inputs.push((reg, self.stage_address(0, operands.len())));
+            wrapping.stage = Some(reg);
+        }
+        let text = template::expand(source.template, &bindings, dialect, self.isa)?;
         let chunks = self.isa.translate(&text, dialect, &wrapping);
 
-        let label_reg = wrapping.labels.map(|(reg, _)| reg);
         let mut clobbers = clobbers.regs | outputs | label_reg;
         if wrapping.has_wide_vectors() {
             clobbers |= RegClass::Float.regs();
@@ -98,7 +127,7 @@ impl Lowerer<'_> {
             clobbers.contains(frame_pointer) || inputs.iter().any(|input| input.0 == frame_pointer);
         let is_text = chunks.iter().any(|chunk| matches!(chunk, Chunk::Text(_)));
         self.b.tables.traits.defines_labels |= is_text && (labels > 0 || text.contains(&b':'));
-        let op = self.isa.statement_op(asm.align_stack && is_text && !self.frame.is_naked);
+        let op = self.isa.statement_op(source.is_like_call && is_text && !self.frame.is_naked);
         self.b.statement(op, &inputs, Statement { chunks, clobbers, passed: 0 });
         let label = label_reg.map(|reg| self.b.receive(reg, Ty::I32));
         Ok((self.statement_outputs(ty, &operands, &stack), label))
@@ -142,7 +171,7 @@ impl Lowerer<'_> {
             (Way::Memory | Way::Address, _) => Some(argument),
             (Way::Constant(_) | Way::Flag(_), _) => None,
             _ if operand.is_output() => None,
-            (Way::Regs { carrier, .. }, _) => {
+            (Way::Regs { carrier, .. } | Way::Bank { carrier, .. }, _) => {
                 let value = value(self);
                 let value = self.canonical(value);
                 Some(self.reinterpret(*carrier, &value))
@@ -157,7 +186,13 @@ impl Lowerer<'_> {
 
     /// Fills the `x86_fp80` unit's stack, and returns what goes in registers.
     fn statement_inputs(&mut self, operands: &[Operand<'_>], stack: &ExtendedStack) -> Vec<(Reg, Val)> {
-        let values: Vec<_> = operands.iter().map(|operand| self.operand_value(operand, operands)).collect();
+        let mut values: Vec<_> = operands.iter().map(|operand| self.operand_value(operand, operands)).collect();
+        for (index, operand) in operands.iter().enumerate() {
+            if let Some(value) = values[index].take_if(|_| self.staged_type(operand).is_some()) {
+                let address = self.stage_address(index, operands.len());
+                self.store_plain(&value, address);
+            }
+        }
         for value in stack.inputs.iter().rev().flat_map(|&index| &values[index]) {
             self.extended(Extended::Push, Type::VOID, &[value]);
         }
@@ -169,6 +204,14 @@ impl Lowerer<'_> {
         let operand = &operands[index];
         match operand.way {
             Way::Regs { carrier, .. } => Binding::Reg { reg: operand.regs[0], bytes: self.size_of(carrier) as u32 },
+            Way::Bank { ref bank, carrier } => {
+                let number = match operand.tie.map(|output| &operands[output].way) {
+                    Some(Way::Bank { bank, .. }) => bank.numbers.start,
+                    _ => bank.numbers.start,
+                };
+                let ty = if bank.like == RegClass::Int { operand.ty } else { carrier };
+                Binding::InBank { name: bank.name, number, bytes: self.size_of(ty) as u32 }
+            }
             Way::RegPair([reg, _]) => Binding::Reg { reg, bytes: self.b.word.bytes() },
             Way::Extended(depth) => {
                 Binding::Extended(depth.unwrap_or(stack.inputs.iter().take_while(|&&at| at != index).count() as u8))
@@ -184,6 +227,7 @@ impl Lowerer<'_> {
         let mut values = vec![None; operands.len()];
         for (operand, value) in operands.iter().zip(&mut values).filter(|pair| pair.0.is_output()) {
             let ty = match operand.way {
+                _ if self.staged_type(operand).is_some() => continue,
                 Way::Regs { carrier, .. } => carrier,
                 Way::RegPair(_) => operand.ty,
                 _ => continue,
@@ -194,6 +238,13 @@ impl Lowerer<'_> {
         for (operand, value) in operands.iter().zip(&mut values) {
             if let Way::Flag(condition) = operand.way {
                 *value = Some(Lowered::one(Type::I32, self.isa.read_flag(self.b, condition)));
+            }
+        }
+        for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.is_output()) {
+            if let Some(carrier) = self.staged_type(operand) {
+                let address = self.stage_address(index, operands.len());
+                let read = if carrier == Type::I64 { self.bits_type(operand.ty) } else { carrier };
+                values[index] = Some(self.load_plain(read, address));
             }
         }
         stack.outputs.iter().for_each(|&index| values[index] = Some(self.extended(Extended::Pop, EXTENDED, &[])));
@@ -224,10 +275,36 @@ impl Lowerer<'_> {
         let args = self.values(call.arguments)?;
         let args: Vec<Lowered> = args.into_iter().map(|arg| self.canonical(arg)).collect();
         let (parts, result): (Vec<&[Val]>, _) = (args.iter().map(|arg| &arg.parts[..]).collect(), self.part_types(ty));
-        Ok(match self.isa.target_intrinsic(self.b, name, &parts, &result) {
-            Some(parts) => Lowered { ty, parts: parts.into() },
-            None => self.refuse(format_args!("the intrinsic @{}", String::from_utf8_lossy(name)), ty),
-        })
+        if let Some(parts) = self.isa.target_intrinsic(self.b, name, &parts, &result) {
+            return Ok(Lowered { ty, parts: parts.into() });
+        }
+        let Some(spelled) = self.spelled_intrinsic(name, ty, &args) else {
+            return Ok(self.refuse(format_args!("the intrinsic @{}", String::from_utf8_lossy(name)), ty));
+        };
+        let (template, constraints) = (spelled.template.as_bytes(), spelled.constraints.as_bytes());
+        let source = Source { template, constraints, dialect: Dialect::Default, is_like_call: spelled.uses_stack };
+        Ok(self.assembly_statement(source, (ty, call), 0)?.0)
+    }
+
+    /// The verifier knows no signatures of the target's intrinsics, so the operands are counted here.
+    fn spelled_intrinsic(&self, name: &[u8], ty: Type, args: &[Lowered]) -> Option<Spelled> {
+        let term = |ty: Type, constant| match self.shape(ty) {
+            Shape::Int(_) => Some(Term::Int(constant)),
+            Shape::Float(_) => Some(Term::Float),
+            Shape::Vector { element: Type::I1, .. } => Some(Term::Mask),
+            Shape::Vector { .. } => Some(Term::Vector { bits: self.module.bit_width(ty)? }),
+            _ => None,
+        };
+        let fields = self.module.types.as_struct(ty).map_or(std::slice::from_ref(&ty), |body| &body.fields);
+        let results = fields.iter().filter(|_| ty != Type::VOID).map(|&ty| term(ty, None));
+        let results = results.collect::<Option<Vec<_>>>()?;
+        let args = args.iter().map(|arg| term(arg.ty, self.b.constant(*arg.parts.first()?)));
+        let args = args.collect::<Option<Vec<_>>>()?;
+        let spelled = self.isa.spell_intrinsic(name, &args, &results)?;
+        let written = constraint::parse(spelled.constraints.as_bytes());
+        let count = |role| written.iter().filter(|written| written.role == role).count();
+        let ties_nothing = results.is_empty() && written.iter().any(|written| written.tie(0).is_some());
+        (count(Role::Output) == results.len() && count(Role::Input) == args.len() && !ties_nothing).then_some(spelled)
     }
 
     pub(super) fn set_jump(&mut self, buffer: Val) -> Val {
@@ -247,7 +324,8 @@ impl Lowerer<'_> {
         if !self.body.all_insts().all(is_allowed) {
             return Err(Error::unsupported("a `naked` function with anything but inline assembly is not supported"));
         }
-        (self.b.tables.traits, self.frame.is_naked) = (Traits::default(), true);
+        (self.b.tables.traits, self.frame.is_naked) =
+            (Traits { marks: self.b.tables.traits.marks, ..Traits::default() }, true);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use palisade_ir::{AttrKind, Call, FloatKind};
 
 use super::constraint::{Role, Written};
-use crate::assembly::{Binding, Constraint, GLOBAL_PREFIX};
+use crate::assembly::{Bank, Binding, Constraint, GLOBAL_PREFIX};
 use crate::fragment::Symbol;
 use crate::lower::*;
 use crate::{Reg, RegClass};
@@ -25,6 +25,11 @@ pub enum Way {
     /// Its bits travel as a value of type `carrier`, in registers from `pool`.
     Regs {
         pool: &'static [Reg],
+        carrier: Type,
+    },
+    /// Likewise. Once it has its register, that is the first of the bank.
+    Bank {
+        bank: Bank,
         carrier: Type,
     },
     RegPair([Reg; 2]),
@@ -60,6 +65,7 @@ impl Lowerer<'_> {
                 let (index, &argument) = arguments.next().expect("an argument for each input");
                 let attributes = &module.attributes[module.attributes[call.site.attributes].param(index)];
                 let argument = self.value(argument)?;
+                let argument = if written.is_indirect { self.dereferenced(argument) } else { argument };
                 (attributes.ty(AttrKind::ElementType).unwrap_or(argument.ty), Some(self.canonical(argument)))
             };
             operands.push(Operand { written, ty, argument, way: Way::Memory, tie: None, regs: SmallVec::new() });
@@ -86,6 +92,7 @@ impl Lowerer<'_> {
             let operand = &operands[index];
             let way = match operand.tie.map(|output| operands[output].way.clone()) {
                 Some(Way::Regs { pool, .. }) => self.way(operand, &Constraint::Regs(pool), is_blank),
+                Some(Way::Bank { bank, .. }) => self.way(operand, &Constraint::Bank(bank), is_blank),
                 Some(Way::RegPair(pair)) => self.way(operand, &Constraint::RegPair(pair), is_blank),
                 Some(Way::Extended(depth)) => self.way(operand, &Constraint::Extended(depth), is_blank),
                 Some(Way::Memory) => self.part_count(operand.ty).is_ok().then_some(Way::Memory),
@@ -127,6 +134,12 @@ impl Lowerer<'_> {
                 let words = if is_blank && pool.len() > 1 { 2 } else { 1 };
                 Way::Regs { pool, carrier: self.carrier(ty, pool[0].class(), words * word.bits())? }
             }
+            Constraint::Bank(ref bank) => Way::Bank {
+                bank: bank.clone(),
+                carrier: self
+                    .carrier(ty, bank.like, 64)
+                    .map(|carrier| if bank.like == RegClass::Int { Type::I64 } else { carrier })?,
+            },
             Constraint::RegPair(pair) if ty == Type::int(2 * word.bits()) => Way::RegPair(pair),
             Constraint::Extended(depth) if [Type::FLOAT, Type::DOUBLE, EXTENDED].contains(&ty) => Way::Extended(depth),
             Constraint::Flag(condition) if operand.is_output() && ty.int_bits().is_some() => Way::Flag(condition),
@@ -151,7 +164,7 @@ impl Lowerer<'_> {
         let bits = u32::try_from(self.module.bit_width(ty)?).ok()?;
         match (class, self.shape(ty), bits) {
             (RegClass::Int, ..) => (bits <= int_limit_bits).then(|| Type::int(bits.max(8))),
-            (_, Shape::Vector { form: Form::Packed(_), .. }, ..=256) => Some(ty),
+            (_, Shape::Vector { form: Form::Packed(_), .. }, ..=256 | 512) => Some(ty),
             (_, _, ..=32) => Some(Type::FLOAT),
             (_, _, ..=64) => Some(Type::DOUBLE),
             (_, _, 128) => Some(self.module.types.vector(Type::I64, 2)),
