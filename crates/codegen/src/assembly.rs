@@ -207,11 +207,18 @@ impl Builder {
 }
 
 /// Drops the comments that LLVM's assembler knows, not all of which the system's does. Lines keep their numbers.
-pub fn without_comments(mut rest: &[u8]) -> Vec<u8> {
+pub fn without_comments(text: &[u8]) -> Vec<u8> {
+    without_comments_after(b'#', text)
+}
+
+/// Likewise, where `sign` starts a comment that runs to the end of its line.
+pub fn without_comments_after(sign: u8, mut rest: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(rest.len());
     while !rest.is_empty() {
         let (len, is_comment) = match rest {
-            [b'#', ..] | [b'/', b'/', ..] => (rest.iter().take_while(|&&byte| byte != b'\n').count(), true),
+            _ if rest[0] == sign || rest.starts_with(b"//") => {
+                (rest.iter().take_while(|&&byte| byte != b'\n').count(), true)
+            }
             [b'/', b'*', inside @ ..] => {
                 inside.windows(2).position(|pair| pair == b"*/").map_or((rest.len(), false), |end| (end + 4, true))
             }

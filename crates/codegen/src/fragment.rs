@@ -18,11 +18,15 @@ pub struct Fragment {
     pub literals: Vec<Literal>,
     /// Read-only tables of code offsets. Each entry is stored as 32 bits: its target's distance from the table.
     pub jump_tables: Vec<Vec<u32>>,
+    /// Under `--jump-tables`: the addresses in the function's table, each a symbol and an offset from it.
+    pub table: Vec<(Symbol, i64)>,
     /// The offset of each IR block that an indirect branch can reach, for `blockaddress`. A block that is not
     /// listed is never jumped to, so any non-null address will do for it.
     pub block_offsets: Vec<(BlockId, u32)>,
     /// How the frame changes; each step takes effect at its offset. In ascending order.
     pub unwind: Vec<(u32, UnwindStep)>,
+    /// On ARM, what exceptions use in their place.
+    pub unwind_instructions: Vec<u8>,
     /// Every call that may unwind, in ascending order. Empty if the function has no landing pad.
     pub call_sites: Vec<CallSite>,
     /// The source location of the code from each offset on. In ascending order.
@@ -31,7 +35,7 @@ pub struct Fragment {
     pub prologue_end: u32,
     /// Text for the system's assembler, each with its offset. Its code is to replace [`PLACEHOLDER_BYTES`] there.
     pub assembly: Vec<(u32, Vec<u8>)>,
-    /// If there is such text: the end and the target of each branch whose last 32 bits are its distance.
+    /// If there is such text: the end and the target of each branch whose last 32 bits hold its distance.
     pub long_branches: Vec<(u32, u32)>,
     /// Each source variable that a debug record names, or each piece of one, in the order of first mention.
     pub variables: Vec<Variable>,
@@ -53,6 +57,8 @@ impl Fragment {
             code: _,
             align: _,
             literals: _,
+            table: _,
+            unwind_instructions: _,
             assembly: _,
             long_branches: _,
         } = self;
@@ -94,11 +100,13 @@ pub enum Symbol {
     Literal(u32),
     /// An entry of [`Fragment::jump_tables`].
     JumpTable(u32),
+    /// [`Fragment::table`]
+    Table,
     /// A block of this function or another.
     Block(GlobalId, BlockId),
 }
 
-/// Each kind is given with its name in the x86-64 psABI, after `R_X86_64_`.
+/// Each kind that x86-64 has is given with its name in the psABI, after `R_X86_64_`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RelocationKind {
     /// `PC32`
@@ -117,6 +125,23 @@ pub enum RelocationKind {
     TlsInitialExec,
     /// `TPOFF32`
     TlsLocalExec,
+    /// Like `Call`, in a branch that does not link.
+    Jump,
+    /// Sixteen bits of an address, or of its distance. With `via`, that is the address of a word which stands for the
+    /// symbol, and which the object provides.
+    Half { is_high: bool, is_relative: bool, via: Option<Indirection> },
+}
+
+/// What the linker puts in a word for a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Indirection {
+    Address,
+    /// The distance from the word to the argument for `__tls_get_addr`.
+    TlsGeneralDynamic,
+    /// The distance from the word to one that holds the offset from the thread pointer.
+    TlsInitialExec,
+    /// That offset itself.
+    TlsLocalExec,
 }
 
 /// A call frame instruction (DWARF 5, 6.4.2). Registers have their DWARF numbers.
@@ -124,17 +149,17 @@ pub enum RelocationKind {
 pub enum UnwindStep {
     /// The canonical frame address is now this register plus this offset.
     Cfa {
-        register: u8,
+        register: u16,
         offset: i32,
     },
     /// The caller's value of the register is now at this offset from the canonical frame address.
     Saved {
-        register: u8,
+        register: u16,
         offset: i32,
     },
     /// The register holds the caller's value again.
     Restored {
-        register: u8,
+        register: u16,
     },
     RememberState,
     RestoreState,
@@ -193,7 +218,7 @@ pub struct VariableRange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DebugOperand {
     /// What the register with this DWARF number holds.
-    Register(u8),
+    Register(u16),
     /// What the frame holds at this offset.
     InFrame(i32),
     /// The address of this offset in the frame.

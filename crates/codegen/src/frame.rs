@@ -76,7 +76,11 @@ pub fn run<T: Target>(target: &T, function: &mut Function<T>) -> Result<()> {
     }
     // A convention that preserves nearly everything still does not preserve its results.
     frame.saved -= results;
-    let is_simple = !traits.needs_frame_pointer && !traits.defines_labels && frame.slot_bytes < PAGE_BYTES.into();
+    // The base of a table may be a register that the prologue sets.
+    let is_simple = !traits.needs_frame_pointer
+        && !traits.defines_labels
+        && function.tables.table.is_empty()
+        && frame.slot_bytes < PAGE_BYTES.into();
     function.frame = frame;
     let [mut prologue, mut epilogue] = target.frame_code(function);
     let entrances = if is_simple && !prologue.is_empty() { shrink_wrap(function, &needing) } else { None };

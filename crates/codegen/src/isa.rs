@@ -8,11 +8,23 @@ use crate::{Reg, RegSet};
 
 /// A target, with the features that one function may use.
 pub trait Isa: Assembler {
+    fn abilities(&self) -> Abilities;
+
     /// The alignment of the stack pointer at a call.
     fn stack_align(&self) -> Align;
 
     /// The registers that a callee of this convention leaves unchanged. Refuses a convention that it does not know.
     fn preserved_regs(&self, convention: CallingConvention) -> Result<RegSet>;
+
+    /// Whether floats go where integers would, as arguments and as results.
+    fn passes_floats_as_ints(&self, _convention: CallingConvention, _is_variadic: bool) -> bool {
+        false
+    }
+
+    /// The platform's own name for a routine of libgcc, and its convention.
+    fn routine(&self, name: &'static str) -> (&'static str, CallingConvention) {
+        (name, CallingConvention::C)
+    }
 
     /// Gives each argument its place.
     fn place_arguments(
@@ -81,10 +93,31 @@ pub trait Isa: Assembler {
     fn extended(&self, b: &mut Builder, op: Extended, args: &[Val]) -> Option<Vec<Val>>;
 }
 
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Abilities: u8 {
+        /// Without vector registers, every vector is its lanes and there is no `fp128`.
+        const VECTORS = 1 << 0;
+        const DIVIDES = 1 << 1;
+        /// Every integer of more than a word is passed as a [`PieceKind::PairStart`] and the rest, in an aggregate too.
+        const ALIGNS_PAIRS = 1 << 2;
+        /// A cleanup of C++ ends in `__cxa_end_cleanup`.
+        const ENDS_CLEANUPS = 1 << 3;
+        /// The ABI passes vectors in registers that this target does not use.
+        const FOREIGN_VECTOR_ARGUMENTS = 1 << 4;
+        /// The instruction cache sees stores without being told.
+        const COHERENT_CODE = 1 << 5;
+    }
+}
+
 /// One register's worth of an argument or a result, or one block of memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece {
     pub kind: PieceKind,
+    /// It belongs to the same argument as the piece before it.
+    pub continues: bool,
+    /// The float whose bits start here, where floats are passed as integers.
+    pub float: Option<Ty>,
     /// Filled in by the target.
     pub place: Place,
 }
@@ -108,6 +141,15 @@ pub enum PieceKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Reg(Reg),
+    /// A `float` that shares a register with the one in its lower half.
+    UpperHalf(Reg),
+    /// A `byval` block that starts in consecutive registers, and goes on at the start of the stack arguments. The callee
+    /// stores them this far below those.
+    Split {
+        first: Reg,
+        count: u8,
+        home_bytes: u8,
+    },
     /// An offset in the area of stack arguments.
     Stack(u32),
     /// The register stack of the `x86_fp80` unit.
@@ -152,6 +194,13 @@ pub enum Primitive<'a> {
     IntToFloat,
     /// `[float]` to a signed integer.
     FloatToInt,
+    /// Likewise, with an unsigned word.
+    UnsignedToFloat,
+    FloatToUnsigned,
+    /// `[low, high]`, two words or two `float`s, as one `double` register.
+    Pair,
+    /// `[double]` to one of them. Half 0 is the low one.
+    Half(u8),
     /// `[float]`. A vector converts as many low lanes as both types have.
     ResizeFloat,
     /// `[vector]`. Bits above a narrow lane hold anything.

@@ -16,6 +16,7 @@ mod opt;
 mod passes;
 mod pipeline;
 mod place;
+pub mod record;
 mod reg;
 mod regalloc;
 pub mod select;

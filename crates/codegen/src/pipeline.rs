@@ -178,7 +178,7 @@ impl<T: Target> Job<'_, '_, T> {
     }
 
     pub fn encode(&mut self) -> Result<()> {
-        self.target.encode(&self.worker.mir, self.body).map(|fragment| self.fragment = fragment)
+        self.target.encode(&mut self.worker.mir, self.body).map(|fragment| self.fragment = fragment)
     }
 
     pub fn lower(&mut self) -> Result<()> {

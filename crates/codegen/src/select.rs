@@ -331,9 +331,9 @@ impl<T: Target> Selector<'_, T> {
     pub fn absorbable_load(&self, value: Val) -> Option<(Val, palisade_ir::Access, u8)> {
         let lir::Node { op: Op::Load(access, bytes), args, .. } = self.lir.nodes[value] else { return None };
         // An address may have repeated its one user, and asked for it in a register. Loading it twice could give a
-// check one value and its use another.
-let Notes { wanted_bits, epoch, .. } = self.notes[value];
-(self.may_absorb(value) && access.is_plain() && wanted_bits == 0 && epoch == self.epoch)
+        // check one value and its use another.
+        let Notes { wanted_bits, epoch, .. } = self.notes[value];
+        (self.may_absorb(value) && access.is_plain() && wanted_bits == 0 && epoch == self.epoch)
             .then_some((args[0], access, bytes))
     }
 

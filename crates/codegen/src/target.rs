@@ -15,7 +15,7 @@ use crate::{Isa, Options, Reg, RegSet};
 /// A target, with the features that one function may use.
 pub trait Target: Isa + Sized {
     /// An instruction, less its registers.
-    type Op: Copy + PartialEq + fmt::Debug + fmt::Display;
+    type Op: Copy + Send + PartialEq + fmt::Debug + fmt::Display;
 
     const WORD: Ty;
 
@@ -24,6 +24,8 @@ pub trait Target: Isa + Sized {
     const ENTRY_DEPTH_BYTES: u32;
     /// The registers that the encoder may overwrite without an operand that says so.
     const SPARE: RegSet;
+    /// The register for the return address, if there is one. A function preserves it, but no call does.
+    const LINK: RegSet;
 
     /// Refuses a module whose data layout the target cannot follow.
     fn check_module(module: &Module) -> Result<()>;
@@ -73,9 +75,9 @@ pub trait Target: Isa + Sized {
     /// Makes the code obey the rules of the sandbox. Only encoding follows.
     fn confine(&self, function: &mut Function<Self>) -> Result<()>;
 
-    fn encode(&self, function: &Function<Self>, body: &Body) -> Result<Fragment>;
+    fn encode(&self, function: &mut Function<Self>, body: &Body) -> Result<Fragment>;
 
-    fn dwarf_number(reg: Reg) -> u8;
+    fn dwarf_number(reg: Reg) -> u16;
 
     fn reg_name(reg: Reg) -> &'static str;
 

@@ -205,12 +205,9 @@ impl<T: Target> Tracker<'_, T> {
             Op::Copy(_) => (reg(0), reg(1)),
             Op::Spill(_, slot) => (self.place(Some(Operand::Slot(slot))), reg(0)),
             _ => {
-                let written = self.function.written_regs(inst).fold(0u128, |set, reg| set | 1 << T::dwarf_number(reg));
-                return written != 0
-                    && lose(
-                        bindings,
-                        |_, place| matches!(place, DebugOperand::Register(number) if written >> number & 1 != 0),
-                    );
+                let written = self.function.written_regs(inst);
+                let is_written = |place| { written }.any(|reg| place == DebugOperand::Register(T::dwarf_number(reg)));
+                return !written.is_empty() && lose(bindings, |_, place| is_written(place));
             }
         };
         let has_changed = lose(bindings, |_, place| Some(place) == to);

@@ -267,18 +267,18 @@ impl Translator {
     }
 }
 
-fn register(number: u8, out: &mut Section) {
-    if number < SHORT_REGISTERS {
-        out.byte(gimli::DW_OP_reg0.0 + number);
+fn register(number: u16, out: &mut Section) {
+    if number < SHORT_REGISTERS.into() {
+        out.byte(gimli::DW_OP_reg0.0 + number as u8);
     } else {
         out.byte(gimli::DW_OP_regx.0);
         out.unsigned(number.into());
     }
 }
 
-fn register_plus(number: u8, offset: i32, out: &mut Section) {
-    if number < SHORT_REGISTERS {
-        out.byte(gimli::DW_OP_breg0.0 + number);
+fn register_plus(number: u16, offset: i32, out: &mut Section) {
+    if number < SHORT_REGISTERS.into() {
+        out.byte(gimli::DW_OP_breg0.0 + number as u8);
     } else {
         out.byte(gimli::DW_OP_bregx.0);
         out.unsigned(number.into());

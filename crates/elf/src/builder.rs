@@ -1,12 +1,15 @@
 //! The state of one object under construction, and the order of the work.
 
-use palisade_codegen::fragment::{Fragment, Literal};
+use object::LittleEndian;
+use object::read::elf::FileHeader;
+use palisade_codegen::fragment::{Fragment, Indirection, Literal};
 use palisade_ir::{BlockId, ComdatId, Constant, Error, GlobalId, Module, Result, Table};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::Contents;
 use crate::expression::Sum;
 use crate::model::{GroupId, Object, Position, SectionId, SectionKey, SymbolId};
+use crate::target::Unwinding;
 use crate::unwind::UnwindTable;
 use crate::{Assembled, Options, Target};
 
@@ -19,8 +22,8 @@ pub struct Builder<'a> {
     pub runtime_symbols: FxHashMap<&'static str, SymbolId>,
     pub block_labels: FxHashMap<(GlobalId, BlockId), SymbolId>,
     pub literals: FxHashMap<&'a Literal, SymbolId>,
-    /// Words that hold a global's address, for tables that must need no relocation at load time.
-    pub pointer_slots: FxHashMap<GlobalId, SymbolId>,
+    /// Words that stand for a symbol, for code and tables that must need no relocation at load time.
+    pub pointer_slots: FxHashMap<(SymbolId, Indirection), SymbolId>,
     pub sections: FxHashMap<SectionKey<'a>, SectionId>,
     pub groups: Table<ComdatId, Option<GroupId>>,
     /// The members of `llvm.used`.
@@ -54,10 +57,15 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn run(mut self, functions: &'a [(GlobalId, Fragment)], assembled: &'a Assembled) -> Result<Object<'a>> {
+    /// `Elf` is the class of the assembler's object.
+    pub fn run<Elf: FileHeader<Endian = LittleEndian>>(
+        mut self,
+        functions: &'a [(GlobalId, Fragment)],
+        assembled: &'a Assembled,
+    ) -> Result<Object<'a>> {
         self.declare_symbols()?;
         self.find_retained();
-        let import = self.import_sections(assembled)?;
+        let import = self.import_sections::<Elf>(assembled)?;
 
         let mut starts = Vec::with_capacity(functions.len());
         for (function, fragment) in functions {
@@ -82,6 +90,10 @@ impl<'a> Builder<'a> {
             self.within(owner, |this| this.write_constant(constant, position))?;
         }
         self.write_unwind_table(&unwind)?;
+        if self.target.unwinding == Unwinding::Index {
+            self.write_unwind_index(functions, &starts)?;
+            self.write_arm_notes()?;
+        }
         if self.options.debug_info {
             self.write_debug_info(functions, &starts)?;
         }

@@ -1,6 +1,6 @@
 //! Functions: their place in a section, their literals and jump tables, and the references in their code.
 
-use palisade_codegen::fragment::{self, Fragment, Literal};
+use palisade_codegen::fragment::{self, Fragment, Literal, RelocationKind};
 use palisade_ir::{Align, AttrKind, Constant, Error, Global, GlobalId, Metadata, Result};
 
 use crate::builder::Builder;
@@ -90,21 +90,49 @@ impl<'a> Builder<'a> {
     pub fn link_function(&mut self, function: GlobalId, fragment: &'a Fragment, start: Position) -> Result<()> {
         let tables = fragment.jump_tables.iter().map(|table| self.write_jump_table(function, table, start));
         let tables = tables.collect::<Result<Vec<_>>>()?;
-        for relocation in &fragment.relocations {
-            let symbol = match relocation.symbol {
-                fragment::Symbol::Global(global) => self.global_symbols[global],
-                fragment::Symbol::Runtime(name) => self.runtime_symbol(name),
-                fragment::Symbol::Literal(index) => self.literal(&fragment.literals[index as usize])?,
+        let table = self.reserve_table(function, fragment.table.len())?;
+        let table_symbol = table.map(|table| self.object.label(table));
+        let resolve = |this: &mut Self, symbol| {
+            Ok(match symbol {
+                fragment::Symbol::Global(global) => this.global_symbols[global],
+                fragment::Symbol::Runtime(name) => this.runtime_symbol(name),
+                fragment::Symbol::Literal(index) => this.literal(&fragment.literals[index as usize])?,
                 fragment::Symbol::JumpTable(index) => tables[index as usize],
-                fragment::Symbol::Block(function, block) => self.block_symbol(function, block),
-            };
+                fragment::Symbol::Table => table_symbol.expect("code refers only to a table that has entries"),
+                fragment::Symbol::Block(function, block) => this.block_symbol(function, block),
+            })
+        };
+        let bytes = self.target.pointer_bytes;
+        for (&(symbol, addend), entry) in fragment
+            .table
+            .iter()
+            .zip(table.iter().flat_map(|table| (0..).map(|index| table.plus(index * u64::from(bytes)))))
+        {
+            let symbol = resolve(self, symbol)?;
+            self.object.relocate(entry, Fixup::Absolute { bytes }, symbol, addend);
+        }
+        for relocation in &fragment.relocations {
+            let mut symbol = resolve(self, relocation.symbol)?;
+            if let RelocationKind::Half { via: Some(kind), .. } = relocation.kind {
+                symbol = self.pointer_slot(symbol, kind)?;
+            }
             let (field, fixup) = (start.plus(relocation.offset.into()), Fixup::Code(relocation.kind));
-            match self.known_distance(field, symbol, relocation.addend).filter(|_| fixup.is_direct()) {
-                Some(distance) => (self.target.resolve_in_code)(self.object.bytes_from(field), distance),
-                None => self.object.relocate(field, fixup, symbol, relocation.addend),
+            let distance = self.known_distance(field, symbol, relocation.addend).filter(|_| fixup.is_direct());
+            if !distance.is_some_and(|distance| (self.target.resolve_in_code)(self.object.bytes_from(field), distance))
+            {
+                self.object.relocate(field, fixup, symbol, relocation.addend);
             }
         }
         Ok(())
+    }
+
+    /// The table stays writable, so that a program can redirect its calls.
+    fn reserve_table(&mut self, function: GlobalId, entries: usize) -> Result<Option<Position>> {
+        if entries == 0 {
+            return Ok(None);
+        }
+        let (section, align) = (self.section_beside(function, Class::Data), self.target.pointer_align());
+        self.object.reserve(section, entries as u64 * align.bytes(), align, 0).map(Some)
     }
 
     fn known_distance(&self, field: Position, symbol: SymbolId, addend: i64) -> Option<i32> {

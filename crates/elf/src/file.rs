@@ -8,6 +8,7 @@ use object::{LittleEndian, elf};
 use palisade_ir::{Error, Result, Table};
 
 use crate::model::{Definition, Fixup, GroupId, Object, Relocation, Scope, SectionId, Symbol, SymbolId};
+use crate::target::Addends;
 
 /// Linkers copy contents to their own alignment, so the file needs only enough for its tables to be read in place.
 const FILE_ALIGN_BYTES: u64 = 8;
@@ -154,7 +155,14 @@ impl<'a> FileWriter<'a> {
         let in_group = flag_if(key.group.is_some(), elf::SHF_GROUP);
         let leader = key.follows.and_then(|symbol| object.symbols[symbol].position());
         // The section's own name is the tail of its relocations'.
-        let prefix = if section.relocations.is_empty() { "" } else { ".rela" };
+        let has_addends = matches!(object.target.addends, Addends::InTable);
+        let prefix = if section.relocations.is_empty() {
+            ""
+        } else if has_addends {
+            ".rela"
+        } else {
+            ".rel"
+        };
         let name = self.string(prefix, &key.name)?;
         let header = SectionHeader {
             sh_name: name + prefix.len() as u32,
@@ -168,6 +176,7 @@ impl<'a> FileWriter<'a> {
             sh_addralign: section.align.bytes(),
             sh_entsize: key.entry_bytes.into(),
         };
+        let contents = header.sh_offset;
         self.headers.push(header);
         self.file.extend_from_slice(&section.bytes);
         if section.relocations.is_empty() {
@@ -176,11 +185,31 @@ impl<'a> FileWriter<'a> {
         let start = self.start_contents();
         for &relocation in &section.relocations {
             let Relocation { offset, fixup, symbol, addend } = object.anchored(relocation);
-            let (r_sym, r_type) = (self.symbol_indices[symbol], (object.target.relocation_type)(fixup));
-            self.encoder.relocation(&mut self.file, true, &Rel { r_offset: offset, r_sym, r_type, r_addend: addend });
+            let cannot = || {
+                Error::unsupported(format!(
+                    "a reference to {} has a width or an offset that this target's relocations lack",
+                    String::from_utf8_lossy(&object.symbols[relocation.symbol].name)
+                ))
+            };
+            let (r_sym, r_type) =
+                (self.symbol_indices[symbol], (object.target.relocation_type)(fixup).ok_or_else(cannot)?);
+            if let Addends::InPlace { store, .. } = object.target.addends
+                && !store(
+                    r_type,
+                    &mut self.file[(contents + offset) as usize..(contents + section.size) as usize],
+                    addend,
+                )
+            {
+                return Err(cannot());
+            }
+            self.encoder.relocation(
+                &mut self.file,
+                has_addends,
+                &Rel { r_offset: offset, r_sym, r_type, r_addend: addend },
+            );
         }
         let (sh_link, sh_info) = (self.symbol_table_index, self.section_indices[id]);
-        let header = SectionHeader { sh_link, sh_info, ..self.encoder.relocation_section_header(true) };
+        let header = SectionHeader { sh_link, sh_info, ..self.encoder.relocation_section_header(has_addends) };
         self.end_contents(name, start, SectionHeader { sh_flags: elf::SHF_INFO_LINK | in_group, ..header });
         Ok(())
     }
@@ -254,8 +283,13 @@ impl<'a> FileWriter<'a> {
         let uses_gnu_extensions = object.symbols.iter().any(|symbol| symbol.kind == elf::STT_GNU_IFUNC)
             || object.sections.iter().any(|section| section.key.has(elf::SHF_GNU_RETAIN));
         let os_abi = if uses_gnu_extensions { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
-        let header =
-            FileHeader { os_abi, e_type: elf::ET_REL, e_machine: object.target.machine, ..FileHeader::default() };
+        let header = FileHeader {
+            os_abi,
+            e_type: elf::ET_REL,
+            e_machine: object.target.machine,
+            e_flags: object.target.flags,
+            ..FileHeader::default()
+        };
         self.encoder.file_header(&mut &mut self.file[..], &header, &layout).expect("an object has no segments");
         Ok(self.file)
     }

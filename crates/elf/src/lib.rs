@@ -5,6 +5,7 @@
 //! and since every address is known by then, a difference of two labels is a subtraction. The result is an [`Object`],
 //! which can be written as a file or as a listing.
 
+mod arm;
 mod assembly;
 mod builder;
 mod checked;
@@ -15,21 +16,26 @@ mod exception_table;
 mod expression;
 mod file;
 mod listing;
-mod listing_x86;
+
 mod model;
 mod sections;
 mod special;
 mod symbols;
 mod target;
 mod unwind;
+mod unwind_index;
+mod x86;
 
+use object::elf::{FileHeader32, FileHeader64};
 use palisade_codegen::fragment::Fragment;
 use palisade_ir::{GlobalId, Module, Result};
 
+pub use arm::ARMV7;
 pub use assembly::{Assembled, assemble};
 pub use listing::flag_letters;
 pub use model::Object;
-pub use target::{Target, X86_64};
+pub use target::Target;
+pub use x86::X86_64;
 
 /// The most bytes of code and initialised data in one object. Position-independent code cannot reach further.
 pub const CONTENT_LIMIT_BYTES: u64 = 1 << 31;
@@ -56,5 +62,9 @@ pub fn build<'a>(
     assembled: &'a Assembled,
     options: Options,
 ) -> Result<Object<'a>> {
-    builder::Builder::new(target, module, options).run(functions, assembled)
+    let builder = builder::Builder::new(target, module, options);
+    match target.pointer_bytes {
+        8 => builder.run::<FileHeader64<_>>(functions, assembled),
+        _ => builder.run::<FileHeader32<_>>(functions, assembled),
+    }
 }

@@ -7,7 +7,7 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 use object::elf;
-use palisade_codegen::fragment::RelocationKind;
+use palisade_codegen::fragment::{Indirection, RelocationKind};
 
 use crate::model::{Definition, Fixup, Object, Position, Relocation, Scope, SectionId, SymbolId};
 
@@ -20,9 +20,14 @@ pub struct Instruction {
     pub text: String,
     /// The offset that such an operand comes to as the bytes stand.
     pub target: Option<u64>,
+    /// The offset that it counts from.
+    pub origin: u64,
 }
 
 pub const REFERENCE: &str = "{}";
+
+/// These are for programs to read, and `readelf` decodes them.
+const UNLISTED: [&[u8]; 3] = [b".eh_frame", b".ARM.exidx", b".ARM.attributes"];
 
 const BYTES_PER_LINE: usize = 16;
 
@@ -62,7 +67,7 @@ struct Listing<'a> {
 impl Listing<'_> {
     fn write_all(&mut self) -> fmt::Result {
         let object = self.object;
-        for (id, symbol) in object.symbols.entries().filter(|entry| !entry.1.name.is_empty()) {
+        for (id, symbol) in object.symbols.entries().filter(|entry| !matches!(&*entry.1.name, b"" | b"$a")) {
             let name = self.name(id);
             match symbol.definition {
                 Definition::At(at) => self.labels.entry(at).or_default().push(name),
@@ -71,8 +76,8 @@ impl Listing<'_> {
                 Definition::Undefined | Definition::Signature(_) => {}
             }
         }
-        // Unwind tables are for programs to read, and `readelf --debug-dump=frames` decodes them.
-        let is_shown = |id: &SectionId| &*object.sections[*id].key.name != b".eh_frame";
+
+        let is_shown = |id: &SectionId| !UNLISTED.iter().any(|name| object.sections[*id].key.name.starts_with(name));
         for relocation in object.sections.ids().filter(is_shown).flat_map(|id| &object.sections[id].relocations) {
             self.name(relocation.symbol);
         }
@@ -131,10 +136,10 @@ impl Listing<'_> {
         let bytes = &self.object.sections[section].bytes[code.start as usize..code.end as usize];
         let mut instructions = (self.object.target.disassemble)(bytes, code.start);
         // Every label is made before any line is written, since a branch may go backwards.
-        for Instruction { range, text, target } in &mut instructions {
+        for Instruction { range, text, target, origin } in &mut instructions {
             match (relocations.range(range.clone()).next(), *target) {
                 (Some((_, relocation)), Some(_)) => {
-                    let bias = (range.end - relocation.offset) as i64;
+                    let bias = (*origin - relocation.offset) as i64;
                     *text = text.replace(REFERENCE, &self.reference(relocation, bias));
                 }
                 (Some((_, relocation)), None) => *text = format!("{text}  # {}", self.reference(relocation, 0)),
@@ -153,9 +158,9 @@ impl Listing<'_> {
         let suffix = match relocation.fixup {
             Fixup::RelativeStub => "@plt",
             Fixup::Code(RelocationKind::Got | RelocationKind::GotRelaxable | RelocationKind::GotRelaxableRex) => "@got",
-            Fixup::Code(RelocationKind::TlsGeneralDynamic) => "@tlsgd",
-            Fixup::Code(RelocationKind::TlsInitialExec) => "@gottpoff",
-            Fixup::Code(RelocationKind::TlsLocalExec) => "@tpoff",
+            Fixup::Code(RelocationKind::TlsGeneralDynamic) | Fixup::Word(Indirection::TlsGeneralDynamic) => "@tlsgd",
+            Fixup::Code(RelocationKind::TlsInitialExec) | Fixup::Word(Indirection::TlsInitialExec) => "@gottpoff",
+            Fixup::Code(RelocationKind::TlsLocalExec) | Fixup::Word(Indirection::TlsLocalExec) => "@tpoff",
             _ => "",
         };
         match (self.name(relocation.symbol), relocation.addend.wrapping_add(bias)) {
@@ -195,7 +200,7 @@ impl Listing<'_> {
             Fixup::Absolute { bytes } => (bytes, ""),
             Fixup::Relative { bytes } => (bytes, " - ."),
             Fixup::ThreadOffset => (self.object.target.pointer_bytes, "@dtpoff"),
-            Fixup::Foreign(_) => (4, ""),
+            Fixup::Word(_) | Fixup::Foreign(_) => (4, ""),
             Fixup::RelativeStub | Fixup::Code(_) => (4, " - ."),
         };
         let directive = [".byte", ".short", ".long", ".quad"][bytes.ilog2() as usize];
@@ -207,7 +212,7 @@ impl Listing<'_> {
     fn write_bytes(&mut self, at: Position, length: u64) -> fmt::Result {
         let section = &self.object.sections[at.section];
         let bytes = section.bytes.get(at.offset as usize..(at.offset + length) as usize).unwrap_or_default();
-        let is_padding = |byte: &u8| *byte == self.object.target.code_padding;
+        let is_padding = |byte: &u8| self.object.target.code_padding.contains(byte);
         if section.key.has(elf::SHF_EXECINSTR) && bytes.iter().all(is_padding) {
             return writeln!(self.text);
         }

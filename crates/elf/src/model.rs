@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use object::elf;
-use palisade_codegen::fragment::RelocationKind;
+use palisade_codegen::fragment::{Indirection, RelocationKind};
 use palisade_ir::{Align, Error, Result, Table, define_id};
 
 use crate::{CONTENT_LIMIT_BYTES, Target, ZEROS_LIMIT_BYTES};
@@ -122,6 +122,8 @@ pub enum Fixup {
     /// A thread-local variable's offset in its module's block, as wide as a pointer.
     ThreadOffset,
     Code(RelocationKind),
+    /// A word that stands for the symbol.
+    Word(Indirection),
     /// From the assembler, and passed on as it is.
     Foreign(elf::RelocationType),
 }
@@ -164,11 +166,11 @@ impl<'a> Symbol<'a> {
 }
 
 impl Fixup {
-    /// Whether the field depends on nothing but the symbol's address.
+    /// Whether the field depends on nothing but the symbol's address, and has room for any offset in its section.
     pub fn is_direct(self) -> bool {
         match self {
-            Self::Code(kind) => matches!(kind, RelocationKind::Relative | RelocationKind::Call),
-            Self::ThreadOffset | Self::Foreign(_) => false,
+            Self::Code(kind) => matches!(kind, RelocationKind::Relative | RelocationKind::Call | RelocationKind::Jump),
+            Self::ThreadOffset | Self::Word(_) | Self::Foreign(_) => false,
             _ => true,
         }
     }
@@ -204,8 +206,9 @@ impl<'a> Object<'a> {
             if self.content_bytes > CONTENT_LIMIT_BYTES {
                 return Err(Error::unsupported("an object may hold at most 2 GiB of code and initialised data"));
             }
-            let filler = if section.key.has(elf::SHF_EXECINSTR) { self.target.code_padding } else { 0 };
-            section.bytes.resize(offset as usize, filler);
+            if section.key.has(elf::SHF_EXECINSTR) {
+                section.bytes.extend((section.size..offset).map(|at| self.target.code_padding[at as usize % 4]));
+            }
             section.bytes.resize(end as usize, 0);
         }
         section.size = end;

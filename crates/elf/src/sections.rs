@@ -29,6 +29,8 @@ pub enum Class {
     ThreadData,
     ThreadZeros,
     ExceptionTable,
+    /// ARM's unwind instructions, with the exception tables that follow them.
+    UnwindTable,
 }
 
 /// Names that decide a section's class, whatever the IR puts in it.
@@ -82,6 +84,7 @@ impl Class {
             Self::Zeros => zeros(".bss", SHF_ALLOC | SHF_WRITE),
             Self::ThreadData => filled(".tdata", SHF_ALLOC | SHF_WRITE | SHF_TLS),
             Self::ThreadZeros => zeros(".tbss", SHF_ALLOC | SHF_WRITE | SHF_TLS),
+            Self::UnwindTable => filled(".ARM.extab", SHF_ALLOC),
             Self::ExceptionTable => filled(".gcc_except_table", SHF_ALLOC),
         }
     }

@@ -6,8 +6,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use palisade_arm::Armv7;
 use palisade_codegen::fragment::Fragment;
-use palisade_codegen::{AddedPass, Backend, Clearing, Pipeline, Presence};
+use palisade_codegen::{AddedPass, Backend, Clearing, Pipeline, Presence, Target};
 use palisade_ir::GlobalId;
 use palisade_verify::{Scratch, Verifier};
 use palisade_x86::X86_64;
@@ -56,6 +57,7 @@ pub enum ClearStack {
 /// A module whose functions are machine code.
 pub struct Compiled<'m> {
     module: &'m Module,
+    architecture: Architecture,
     functions: Vec<(GlobalId, Fragment)>,
     assembled: palisade_elf::Assembled,
     layout: palisade_elf::Options,
@@ -197,7 +199,7 @@ impl Compiler {
     pub fn compile<'m>(&self, module: &'m mut Module) -> Result<Compiled<'m>> {
         let mut timings = Timings::default();
         let chosen = target::choose(&mut module.ir, self.triple.as_deref());
-        module.blame(chosen)?;
+        let architecture = module.blame(chosen)?;
         if module.library.has_classes() {
             timings.measure("expand-ext", || module.expand_extensions())?;
         }
@@ -207,10 +209,21 @@ impl Compiler {
         if self.in_process {
             target::assume_nothing_of_the_linker(&mut module.ir);
         }
-        let module = &*module;
+        match architecture {
+            Architecture::X86_64 => self.generate::<X86_64>(module, architecture, timings),
+            Architecture::Armv7 => self.generate::<Armv7>(module, architecture, timings),
+        }
+    }
+
+    fn generate<'m, T: Target>(
+        &self,
+        module: &'m Module,
+        architecture: Architecture,
+        mut timings: Timings,
+    ) -> Result<Compiled<'m>> {
         let verifier = Verifier::new(&module.ir);
         module.blame(timings.measure("verify", || verifier.globals()))?;
-        let pipeline = Pipeline::<X86_64>::new(self.backend_options(Architecture::X86_64));
+        let pipeline = Pipeline::<T>::new(self.backend_options(architecture));
         let pipeline = pipeline.map_err(|error| Error::new(ErrorKind::Usage, error.message()))?;
         let backend = module.blame(Backend::new(&module.ir, pipeline))?;
 
@@ -241,6 +254,7 @@ impl Compiler {
         }
         let mut compiled = Compiled {
             module,
+            architecture,
             functions: Vec::new(),
             layout: self.layout,
             warnings: Vec::new(),
@@ -257,13 +271,19 @@ impl Compiler {
         compiled.layout.debug_info = wants_debug_info && debug_fault.is_none();
         let dropped = debug_fault.map(|fault| fault.within(format_args!("debug information is dropped")));
         compiled.warnings.extend(dropped.map(|fault| module.source.blame(&fault)));
-        let assembled = palisade_elf::assemble(&palisade_elf::X86_64, &module.ir, &mut compiled.functions, self.layout);
+        let assembled =
+            palisade_elf::assemble(architecture.object_format(), &module.ir, &mut compiled.functions, self.layout);
         compiled.assembled = module.blame(assembled)?;
         Ok(compiled)
     }
 }
 
 impl Compiled<'_> {
+    /// What it was compiled for.
+    pub fn architecture(&self) -> Architecture {
+        self.architecture
+    }
+
     /// The bytes of an ELF object.
     pub fn object(&self) -> Result<Vec<u8>> {
         self.module.blame(self.lay_out(self.layout).and_then(|object| object.to_bytes()))
@@ -291,7 +311,13 @@ impl Compiled<'_> {
     }
 
     fn lay_out(&self, layout: palisade_elf::Options) -> palisade_ir::Result<palisade_elf::Object<'_>> {
-        palisade_elf::build(&palisade_elf::X86_64, &self.module.ir, &self.functions, &self.assembled, layout)
+        palisade_elf::build(
+            self.architecture.object_format(),
+            &self.module.ir,
+            &self.functions,
+            &self.assembled,
+            layout,
+        )
     }
 }
 

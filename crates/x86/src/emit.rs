@@ -1,14 +1,13 @@
 //! Writes a function's blocks in order, with its relocations and the tables that describe its code.
 
 use palisade_codegen::assembly::Chunk;
-use palisade_codegen::fragment::{
-    self, CallSite, Fragment, LandingPad, Relocation, RelocationKind, Symbol, UnwindStep,
-};
+use palisade_codegen::fragment::{self, Fragment, RelocationKind, Symbol};
 use palisade_codegen::frame::kind_of;
-use palisade_codegen::lir::{BlockId, CallId, CallInfo, SlotId, Ty};
+use palisade_codegen::lir::{BlockId, CallId, SlotId, Ty};
 use palisade_codegen::mir::{self, Role};
-use palisade_codegen::{Kind, PAGE_BYTES, variables};
-use palisade_ir::{Align, Body, Error, LocationId, Result, Table};
+use palisade_codegen::record::Recorder;
+use palisade_codegen::{Kind, PAGE_BYTES};
+use palisade_ir::{Align, Body, Error, Result, Table};
 use rustc_hash::FxHashMap;
 
 use crate::encode::{Address, encode, pad};
@@ -24,30 +23,15 @@ const LOOP_ALIGN: Align = Align::from_bytes(16).unwrap();
 pub const BRANCH_TARGET: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfa];
 const NO_TRACK: u8 = 0x3e;
 
-/// The start and end of a call, and its handler with the block that it lands in.
-type UnwindingCall = (Mark, Mark, Option<(u32, BlockId)>);
-
 struct Emitter<'a> {
     function: &'a Function,
     may_use_vex: bool,
     passes_quadruple: bool,
     code: Code,
-    relocations: Vec<(Mark, Relocation)>,
+    tables: Recorder<'a, X86_64, Mark>,
     literals: Vec<fragment::Literal>,
     literal_numbers: FxHashMap<&'a [u8], u32>,
-    unwind: Vec<(Mark, UnwindStep)>,
-    /// What the unwind table says so far: the rule for the frame address, and whether registers are saved.
-    described: (UnwindStep, bool),
-    calls: Vec<UnwindingCall>,
-    locations: Vec<(Mark, Option<LocationId>)>,
-    /// A block that ends in each jump table's jump, and one that ends in the indirect branch.
-    table_owners: Vec<Option<BlockId>>,
-    indirect_owner: Option<BlockId>,
-    prologue_end: Mark,
-    /// If there are debug notes: the start of each instruction, and the end of each block.
-    boundaries: Vec<Mark>,
-    /// Text for the system's assembler, and the strictest alignment that inline assembly has asked for.
-    assembly: Vec<(Mark, Vec<u8>)>,
+    /// The strictest alignment that inline assembly has asked for.
     assembly_align: Align,
     has_text: bool,
 }
@@ -58,18 +42,9 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
         may_use_vex: features.contains(Features::AVX),
         passes_quadruple: features.contains(Features::AVX512),
         code: Code::new(function.blocks.len(), 3 * function.operands.len()),
-        relocations: Vec::new(),
+        tables: Recorder::new(function, frame::rules(function)),
         literals: Vec::new(),
         literal_numbers: FxHashMap::default(),
-        unwind: Vec::new(),
-        described: (frame::ENTRY_RULE, false),
-        calls: Vec::new(),
-        locations: Vec::new(),
-        table_owners: vec![None; function.tables.jump_tables.len()],
-        indirect_owner: None,
-        prologue_end: Mark::default(),
-        boundaries: Vec::new(),
-        assembly: Vec::new(),
         assembly_align: Align::ONE,
         has_text: function
             .tables
@@ -91,7 +66,7 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
             emitter.code.align(LOOP_ALIGN.bytes() as u32);
         }
         emitter.code.labels[block] = emitter.code.mark();
-        emitter.describe_frame(function.blocks[block].has_frame);
+        emitter.tables.start_block(block, emitter.code.mark());
         emitter.mark_target(marked.get(block) == Some(&true));
         emitter.block(block, function.order.get(position + 1).copied());
     }
@@ -150,16 +125,11 @@ impl Emitter<'_> {
 
     fn block(&mut self, id: BlockId, next: Option<BlockId>) {
         let block = &self.function.blocks[id];
-
-        let has_notes = !self.function.tables.notes.is_empty();
         for (index, inst) in block.insts.iter().enumerate() {
-            self.boundaries.extend(has_notes.then(|| self.code.mark()));
-            if inst.location != self.locations.last().and_then(|last| last.1) && inst.op.has_code() {
-                self.locations.push((self.code.mark(), inst.location));
-            }
+            self.tables.start_inst(id, index, self.code.mark());
             match inst.op {
                 mir::Op::Receive if self.passes_quadruple => quadruple::part(&mut self.code.bytes, self.function, inst),
-                mir::Op::Receive | mir::Op::Available | mir::Op::Note(_) => {}
+                mir::Op::Receive | mir::Op::Available | mir::Op::Note(_) | mir::Op::Unwind(_) | mir::Op::Frame(_) => {}
                 mir::Op::Copy(ty) => {
                     self.inst(inst, &Op::sized(if ty.is_int() { Opcode::Mov } else { Opcode::Movaps }, Size::of(ty)))
                 }
@@ -167,49 +137,15 @@ impl Emitter<'_> {
                 mir::Op::Reload(ty, slot) => self.inst(inst, &slot_access(ty, slot, false)),
                 mir::Op::Jump => self.jump(block.edges[0].target, next),
                 mir::Op::Branch(cond) => self.branch(Cond(cond), [block.edges[0].target, block.edges[1].target], next),
-                mir::Op::Unwind(step) => self.describe(step),
-                mir::Op::Frame(mir::FrameState::Open) if id == self.function.order[0] => {
-                    self.prologue_end = self.code.mark()
-                }
-                // Code that follows the epilogue may overwrite the places where registers were saved.
-                mir::Op::Frame(mir::FrameState::Closed) if index + 2 < block.insts.len() => self.describe_frame(false),
-                mir::Op::Frame(_) => {}
                 mir::Op::Target(op) => self.target_inst(id, inst, &op),
             }
         }
-        self.boundaries.extend(has_notes.then(|| self.code.mark()));
+        self.tables.end_block(self.code.mark());
         // Code that is never reached traps, unless what comes before it cannot return.
         let stops =
             |last: &Inst| kind_of::<X86_64>(last) != Kind::Plain || last.op == mir::Op::Target(Op::new(Opcode::Ud2));
         if block.edges.is_empty() && !block.insts.last().is_some_and(stops) {
             encode(&mut self.code.bytes, &Op::new(Opcode::Ud2), &[], None, false);
-        }
-    }
-
-    fn describe(&mut self, step: UnwindStep) {
-        match step {
-            UnwindStep::Cfa { .. } => self.described.0 = step,
-            _ => self.described.1 = matches!(step, UnwindStep::Saved { .. }),
-        }
-        self.unwind.push((self.code.mark(), step));
-    }
-
-    /// The table follows the order of the code, in which a block may come after one with quite another frame.
-    fn describe_frame(&mut self, has_frame: bool) {
-        let rule = if has_frame { frame::body_rule(self.function) } else { frame::ENTRY_RULE };
-        if self.described.0 != rule {
-            self.describe(rule);
-        }
-        if self.described.1 != has_frame {
-            for (register, offset) in
-                frame::pushes(self.function).map(|(reg, offset)| (regs::dwarf_number(reg), offset))
-            {
-                self.describe(if has_frame {
-                    UnwindStep::Saved { register, offset }
-                } else {
-                    UnwindStep::Restored { register }
-                });
-            }
         }
     }
 
@@ -265,8 +201,7 @@ impl Emitter<'_> {
                 self.inst(inst, op);
             }
             (Opcode::JumpIndirect, _) => {
-                *usize::try_from(op.imm).map_or(&mut self.indirect_owner, |table| &mut self.table_owners[table]) =
-                    Some(block);
+                self.tables.note_indirect_jump(block, op.imm.try_into().ok());
                 self.inst(inst, op);
             }
             // These two make a constant without reading their register.
@@ -275,12 +210,7 @@ impl Emitter<'_> {
             }
             _ => self.inst(inst, op),
         }
-        if let Some(CallInfo { may_unwind: true, handler, .. }) =
-            op.call().map(|call| tables.calls[call]).filter(|_| !tables.handlers.is_empty())
-        {
-            let pad = handler.map(|handler| (handler, self.function.blocks[block].edges[1].target));
-            self.calls.push((start, self.code.mark(), pad));
-        }
+        self.tables.end_inst(block, inst, start, self.code.mark());
         if tables.traits.marks.branch_targets {
             self.mark_target(op.call().is_some_and(|call| tables.calls[call].returns_twice));
         }
@@ -297,7 +227,7 @@ impl Emitter<'_> {
             }
             Chunk::Text(text) => text.clone(),
         };
-        self.assembly.push((self.code.mark(), text));
+        self.tables.note_text(self.code.mark(), text);
         self.code.bytes.extend([0; fragment::PLACEHOLDER_BYTES as usize]);
     }
 
@@ -314,7 +244,7 @@ impl Emitter<'_> {
     /// Writes `opening`, and then a distance from the end of the instruction to `symbol`.
     fn relative(&mut self, opening: &[u8], kind: RelocationKind, symbol: Symbol) {
         self.code.bytes.extend(opening);
-        self.relocations.push((self.code.mark(), Relocation { offset: 0, kind, symbol, addend: -4 }));
+        self.tables.relocate(self.code.mark(), kind, symbol, -4);
         self.code.bytes.extend([0; 4]);
     }
 
@@ -336,10 +266,7 @@ impl Emitter<'_> {
         let at = encode(&mut self.code.bytes, op, &regs[..count], Some(&address), self.may_use_vex);
         if let Some((kind, symbol)) = target {
             let to_end = if address.is_relative { (self.code.bytes.len() - at) as i64 } else { 0 };
-            self.relocations.push((
-                self.code.mark_at(at),
-                Relocation { offset: 0, kind, symbol, addend: i64::from(memory.displacement) - to_end },
-            ));
+            self.tables.relocate(self.code.mark_at(at), kind, symbol, i64::from(memory.displacement) - to_end);
         }
     }
 
@@ -380,50 +307,14 @@ impl Emitter<'_> {
     }
 
     fn finish(mut self, body: &Body, align: Align) -> Fragment {
-        let (function, mut bytes) = (self.function, self.code.finish());
-        let (code, tables) = (&self.code, &function.tables);
-        let edge_offset =
-            |owner: BlockId, edge: usize| code.offset(code.labels[function.blocks[owner].edges[edge].target]);
-        let table = |(entries, owner): (&Vec<u32>, &Option<BlockId>)| {
-            owner.iter().flat_map(|&owner| entries.iter().map(move |&edge| edge_offset(owner, edge as usize))).collect()
-        };
-        let reached = self.indirect_owner.iter().flat_map(|&owner| {
-            tables.indirect_targets.iter().enumerate().map(move |(edge, &block)| (block, edge_offset(owner, edge)))
-        });
-        bytes.resize(bytes.len().max(tables.numbered_targets.len() + 1), Opcode::Int3.row().opcode);
-        let call_site = |&(start, end, pad): &UnwindingCall| {
-            let landing_pad = pad.map(|(handler, block)| {
-                let handler = &tables.handlers[handler as usize];
-                LandingPad {
-                    offset: code.offset(code.labels[block]),
-                    cleanup: handler.cleanup,
-                    clauses: handler.clauses.clone(),
-                }
-            });
-            CallSite { start: code.offset(start), end: code.offset(end), landing_pad }
-        };
+        let mut bytes = self.code.finish();
+        bytes.resize(bytes.len().max(self.function.tables.numbered_targets.len() + 1), Opcode::Int3.row().opcode);
         Fragment {
             code: bytes,
             align: align.max(self.assembly_align),
-            assembly: self.assembly.into_iter().map(|(mark, text)| (code.offset(mark), text)).collect(),
-            long_branches: if self.has_text { code.long_branches() } else { Vec::new() },
-            relocations: self
-                .relocations
-                .iter()
-                .map(|&(mark, relocation)| Relocation { offset: code.offset(mark), ..relocation })
-                .collect(),
+            long_branches: if self.has_text { self.code.long_branches() } else { Vec::new() },
             literals: self.literals,
-            jump_tables: tables.jump_tables.iter().zip(&self.table_owners).map(table).collect(),
-            block_offsets: reached.chain(tables.numbered_targets.iter().copied().zip(1..)).collect(),
-            unwind: self.unwind.iter().map(|&(mark, step)| (code.offset(mark), step)).collect(),
-            call_sites: self.calls.iter().map(call_site).collect(),
-            locations: self
-                .locations
-                .iter()
-                .map(|&(mark, id)| (code.offset(mark), id.map(|id| body.locations[id])))
-                .collect(),
-            prologue_end: code.offset(self.prologue_end),
-            variables: variables::locate(function, self.boundaries.iter().map(|&mark| code.offset(mark))),
+            ..self.tables.finish(body, |mark| self.code.offset(mark))
         }
     }
 }

@@ -6,6 +6,7 @@
 use palisade_codegen::fragment::UnwindStep;
 use palisade_codegen::lir::SlotId;
 use palisade_codegen::mir::{self, Operand, Role};
+use palisade_codegen::record::FrameRules;
 use palisade_codegen::{PAGE_BYTES, Reg};
 
 use crate::abi::STACK_ALIGN;
@@ -19,18 +20,17 @@ const RED_ZONE_BYTES: u32 = 128;
 pub const RETURN_ADDRESS_DEPTH: u32 = 8;
 const FRAME_POINTER_DEPTH: u32 = 16;
 
-pub const ENTRY_RULE: UnwindStep = UnwindStep::Cfa { register: 7, offset: RETURN_ADDRESS_DEPTH as i32 };
-
 pub fn rule(reg: Reg, depth: u32) -> UnwindStep {
     UnwindStep::Cfa { register: dwarf_number(reg), offset: depth as i32 }
 }
 
-/// How the unwinder finds the frame between the prologue and the epilogue.
-pub fn body_rule(function: &Function) -> UnwindStep {
-    match function.tables.traits.needs_frame_pointer {
+pub fn rules(function: &Function) -> FrameRules {
+    let body = match function.tables.traits.needs_frame_pointer {
         true => rule(RBP, FRAME_POINTER_DEPTH),
         false => rule(RSP, function.frame.stack_pointer_depth_bytes),
-    }
+    };
+    let saved = pushes(function).map(|(reg, offset)| (dwarf_number(reg), offset)).collect();
+    FrameRules { entry: rule(RSP, RETURN_ADDRESS_DEPTH), body, saved }
 }
 
 /// The saved registers in the order of their pushes, each with its offset from the incoming arguments.

@@ -25,7 +25,7 @@ use std::ops::Range;
 
 use palisade_codegen::edit::{Code, Snippet};
 use palisade_codegen::fragment::Fragment;
-use palisade_codegen::isa::{ArgumentSummary, Extended, Piece, Primitive};
+use palisade_codegen::isa::{Abilities, ArgumentSummary, Extended, Piece, Primitive};
 use palisade_codegen::lir::{self, BlockId, Builder, SlotId, Ty, Val};
 use palisade_codegen::select::Selector;
 use palisade_codegen::{Isa, Kind, Options, Reg, RegSet, Target, mir};
@@ -55,6 +55,7 @@ impl Target for X86_64 {
     const FRAME_POINTER: Reg = regs::RBP;
     const ENTRY_DEPTH_BYTES: u32 = frame::RETURN_ADDRESS_DEPTH;
     const SPARE: RegSet = RegSet::EMPTY;
+    const LINK: RegSet = RegSet::EMPTY;
 
     fn check_module(module: &Module) -> Result<()> {
         let layout = module.data_layout();
@@ -149,11 +150,11 @@ impl Target for X86_64 {
         Err(Error::unsupported("the option --sandbox is not supported"))
     }
 
-    fn encode(&self, function: &Function, body: &Body) -> Result<Fragment> {
+    fn encode(&self, function: &mut Function, body: &Body) -> Result<Fragment> {
         emit::run(function, body, self.features)
     }
 
-    fn dwarf_number(reg: Reg) -> u8 {
+    fn dwarf_number(reg: Reg) -> u16 {
         regs::dwarf_number(reg)
     }
 
@@ -167,6 +168,10 @@ impl Target for X86_64 {
 }
 
 impl Isa for X86_64 {
+    fn abilities(&self) -> Abilities {
+        Abilities::VECTORS | Abilities::DIVIDES | Abilities::COHERENT_CODE
+    }
+
     fn stack_align(&self) -> Align {
         abi::STACK_ALIGN
     }

@@ -35,9 +35,9 @@ pub const NAMES: [&str; Reg::COUNT] = [
 ];
 
 /// The number of a register in unwind tables and debug information (psABI, "DWARF Register Number Mapping").
-pub fn dwarf_number(reg: Reg) -> u8 {
-    match reg.class() {
+pub fn dwarf_number(reg: Reg) -> u16 {
+    u16::from(match reg.class() {
         RegClass::Int => [0, 2, 1, 3, 7, 6, 4, 5].get(reg.index()).copied().unwrap_or(reg.number()),
         RegClass::Float => 17 + reg.number(),
-    }
+    })
 }

@@ -6,7 +6,7 @@ use palisade_ir::LocationId;
 
 use super::Site;
 use crate::fragment::{Symbol, UnwindStep};
-use crate::lir::{CallId, CallInfo, SymbolId, SymbolUse};
+use crate::lir::{CallId, CallInfo, SymbolId};
 use crate::mir::{Function, Inst, Op, Operand};
 use crate::{Reg, RegClass, RegSet, Target};
 
@@ -85,7 +85,7 @@ impl<'a, T: Target> Code<'a, T> {
 
     /// A symbol that may be in another library.
     pub fn symbol(&mut self, symbol: Symbol) -> SymbolId {
-        self.function.tables.symbols.push(SymbolUse { symbol, is_local: false })
+        self.function.tables.new_symbol(symbol, false)
     }
 
     pub fn new_call(&mut self, callee: Symbol, clobbers: RegSet) -> CallId {

@@ -49,6 +49,8 @@ pub struct Tables {
     pub indirect_targets: Vec<BlockId>,
     /// With several `indirectbr`s, each is a switch, and the address of the n-th of these is the function's plus n.
     pub numbered_targets: Vec<BlockId>,
+    /// Under `--jump-tables`, from selection on: the addresses that the code loads from its table.
+    pub table: Vec<(SymbolId, i64)>,
     pub handlers: Vec<Handler>,
     pub subjects: Vec<Subject>,
     /// In the order of lowering; from selection on, by block.
@@ -78,6 +80,8 @@ pub struct Traits {
     pub guard: Option<SlotId>,
     /// The registers that the caller expects to find unchanged.
     pub preserved: RegSet,
+    /// The room below the incoming arguments in which it stores argument registers.
+    pub home_bytes: u32,
     pub clearing: Clearing,
     /// Those that may hold arguments on entry, whether or not they are used.
     pub argument_regs: RegSet,
@@ -235,6 +239,15 @@ impl Edge {
 }
 
 impl Tables {
+    pub fn new_symbol(&mut self, symbol: Symbol, is_local: bool) -> SymbolId {
+        self.symbols.push(SymbolUse { symbol, is_local })
+    }
+
+    pub fn new_table_entry(&mut self, symbol: SymbolId, offset: i64) -> u32 {
+        self.table.push((symbol, offset));
+        self.table.len() as u32 - 1
+    }
+
     /// Whether a call must take the symbol's address from the GOT. A stub may bind it lazily, and the dynamic linker
     /// would then leave the registers on the stack.
     pub fn avoids_stub(&self, symbol: SymbolId) -> bool {

@@ -4,6 +4,7 @@ use palisade_ir::{Access, Align, AttrKind, AttrSetData, FloatKind};
 
 use super::*;
 use crate::isa::{Extended, Piece, PieceKind, Place};
+use crate::{Reg, RegSet};
 
 pub(super) type Pieces = SmallVec<[Piece; 8]>;
 
@@ -38,14 +39,25 @@ impl Lowerer<'_> {
         Ok(Passing { extension, whole: Some(PieceKind::Memory { size_bytes: layout.size_bytes as u32, align }) })
     }
 
+    pub(super) fn add_argument(&mut self, ty: Type, passing: Passing, pieces: &mut Pieces) {
+        let first = pieces.len();
+        self.add_pieces(ty, passing, pieces);
+        pieces.iter_mut().skip(first + 1).for_each(|piece| piece.continues = true);
+    }
+
     pub(super) fn add_pieces(&mut self, ty: Type, passing: Passing, pieces: &mut Pieces) {
-        let mut add = |kind| pieces.push(Piece { kind, place: Place::Stack(0) });
+        let mut add = |kind| pieces.push(Piece { kind, continues: false, float: None, place: Place::Stack(0) });
         let word = self.b.word;
         match self.shape(ty) {
             _ if let Some(whole) = passing.whole => add(whole),
             Shape::Int(bits) if bits <= word.bits() => add(PieceKind::Plain(self.limb_ty(bits))),
-            Shape::Int(bits) if bits == 2 * word.bits() => {
-                [PieceKind::PairStart(word), PieceKind::Plain(word)].into_iter().for_each(add)
+            Shape::Int(bits) if bits == 2 * word.bits() || self.abilities.contains(Abilities::ALIGNS_PAIRS) => {
+                add(PieceKind::PairStart(word));
+                (1..self.limb_count(bits)).for_each(|_| add(PieceKind::Plain(word)));
+            }
+            Shape::Vector { .. } if self.abilities.contains(Abilities::FOREIGN_VECTOR_ARGUMENTS) => {
+                self.refuse("passing a vector in NEON registers", Type::VOID);
+                self.part_types(ty).into_iter().map(PieceKind::Plain).for_each(add);
             }
             Shape::Float(FloatKind::X86Fp80) => add(PieceKind::Extended),
             Shape::Float(FloatKind::Half | FloatKind::BFloat) => add(PieceKind::Plain(Ty::F32)),
@@ -71,7 +83,9 @@ impl Lowerer<'_> {
     fn add_member_pieces(&mut self, ty: Type, pieces: &mut Pieces) {
         let first = pieces.len();
         self.add_pieces(ty, Passing::default(), pieces);
-        if let PieceKind::PairStart(half @ (Ty::I32 | Ty::I64)) = pieces[first].kind {
+        if let PieceKind::PairStart(half @ (Ty::I32 | Ty::I64)) = pieces[first].kind
+            && !self.abilities.contains(Abilities::ALIGNS_PAIRS)
+        {
             pieces[first].kind = PieceKind::Plain(half);
         }
     }
@@ -93,7 +107,10 @@ impl Lowerer<'_> {
     /// LLVM widens lanes of an odd width if the vector then fills exactly one register.
     fn widened_lanes(&self, ty: Type) -> Option<Type> {
         let (element, lanes, Form::Lanes) = self.vector_shape(ty) else { return None };
-        let bits = element.int_bits().filter(|_| lanes > 1 && lanes.is_power_of_two())?.next_power_of_two();
+        let bits = element
+            .int_bits()
+            .filter(|_| lanes > 1 && lanes.is_power_of_two() && self.abilities.contains(Abilities::VECTORS))?
+            .next_power_of_two();
         let lane = Lane::int(bits.max(8).max(128 / lanes as u32))?;
         let widened = self.like(ty, Type::int(lane.bits()));
         (lanes == lane.count() || (lanes == 2 * lane.count() && self.isa.passes_wide())).then_some(widened)
@@ -169,6 +186,11 @@ impl Lowerer<'_> {
     pub(super) fn receive_regs(&mut self, pieces: &[Piece]) -> SmallVec<[Val; 8]> {
         let word = self.b.word;
         let receive = |piece: &Piece| match (piece.place, piece.kind) {
+            (Place::Reg(reg), _) if Self::is_shared(pieces, reg) => self.b.receive(reg, Ty::F64),
+            // The values of one block's registers have consecutive numbers.
+            (Place::Split { first, count, .. }, _) => {
+                regs_from(first, count).map(|reg| self.b.receive(reg, word)).min().expect("a register")
+            }
             (Place::Reg(reg), PieceKind::Plain(ty) | PieceKind::PairStart(ty)) => {
                 self.b.emit(Node::new(Op::Receive(reg), ty, []))
             }
@@ -184,7 +206,18 @@ impl Lowerer<'_> {
         let mut parts = SmallVec::new();
         for (piece, &in_reg) in pieces.iter().zip(in_regs) {
             match piece.place {
+                Place::Reg(reg) if Self::is_shared(pieces, reg) => {
+                    parts.push(self.required(Primitive::Half(0), Ty::F32, &[in_reg]))
+                }
                 Place::Reg(_) => parts.push(in_reg),
+                Place::UpperHalf(reg) => {
+                    let lower = pieces
+                        .iter()
+                        .position(|other| other.place == Place::Reg(reg))
+                        .expect("a lower half is taken first");
+                    parts.push(self.required(Primitive::Half(1), Ty::F32, &[in_regs[lower]]));
+                }
+                Place::Split { count, home_bytes, .. } => parts.push(self.gather_block(in_reg, count, home_bytes)),
                 Place::ExtendedStack => {
                     let popped = self.extended(Extended::Pop, extended, &[]);
                     parts.extend(self.cast(ir::CastOp::FpTrunc, float_type(piece.kind), &popped).parts);
@@ -201,25 +234,29 @@ impl Lowerer<'_> {
                 }
             }
         }
-        parts
+        if pieces.iter().any(|piece| piece.float.is_some()) { self.harden_parts(pieces, &parts) } else { parts }
     }
 
     /// Puts `parts` where `pieces` say, with the stack ones at `area`. Returns those that go in registers, for
     /// [`Self::pass`].
-    pub(super) fn deliver(
-        &mut self,
-        pieces: &[Piece],
-        mut parts: &[Val],
-        area: Val,
-    ) -> SmallVec<[(crate::Reg, Val); 8]> {
+    pub(super) fn deliver(&mut self, pieces: &[Piece], mut parts: &[Val], area: Val) -> SmallVec<[(Reg, Val); 8]> {
         let extended = Type::float(FloatKind::X86Fp80);
-        let (mut in_regs, mut on_unit) = (SmallVec::new(), Vec::new());
+        let (mut in_regs, mut on_unit) = (SmallVec::<[(Reg, Val); 8]>::new(), Vec::new());
         let mut on_stack = SmallVec::<[_; 4]>::new();
         for piece in pieces {
             let count = if piece.kind == PieceKind::Extended { self.known_part_count(extended) } else { 1 };
             let own = parts.split_off(..count).expect("a part for each piece");
             match (piece.place, piece.kind) {
                 (Place::Reg(reg), _) => in_regs.push((reg, own[0])),
+                (Place::UpperHalf(reg), _) => {
+                    let lower = in_regs.iter_mut().find(|lower| lower.0 == reg).expect("a lower half is taken first");
+                    let halves = [lower.1, own[0]].map(|half| self.b.frozen(half));
+                    lower.1 = self.required(Primitive::Pair, Ty::F64, &halves);
+                }
+                (Place::Split { first, count, .. }, kind) => {
+                    let PieceKind::Memory { size_bytes, .. } = kind else { unreachable!("only a block is split") };
+                    in_regs.extend(regs_from(first, count).zip(self.scatter_block(own[0], size_bytes, count, area)));
+                }
                 (Place::ExtendedStack, kind) => {
                     let value = Lowered { ty: float_type(kind), parts: own.into() };
                     on_unit.push(self.cast(ir::CastOp::FpExt, extended, &value));
@@ -240,28 +277,43 @@ impl Lowerer<'_> {
     }
 
     /// Hands registers to the call or return that comes next. Returns their number.
-    pub(super) fn pass(&mut self, in_regs: &[(crate::Reg, Val)]) -> u32 {
+    pub(super) fn pass(&mut self, in_regs: &[(Reg, Val)]) -> u32 {
         in_regs.iter().for_each(|&(reg, part)| _ = self.b.unary(Op::Pass(reg), Ty::Void, part));
         in_regs.len() as u32
     }
 
     /// The placed pieces of a result, or `None` if it goes through memory that the caller provides.
-    pub(super) fn result_pieces(&mut self, ty: Type) -> Option<Pieces> {
+    pub(super) fn result_pieces(&mut self, ty: Type, is_soft: bool) -> Option<Pieces> {
         let mut pieces = Pieces::new();
         for (leaf, _) in self.leaves(ty) {
             let first = pieces.len();
             self.add_pieces(leaf, Passing::default(), &mut pieces);
             // A 16-bit float takes its turn with the vectors, and not with the other floats.
-            if pieces[first].kind == PieceKind::Plain(Ty::F32) && self.float_kind(leaf).bits() == 16 {
+            if pieces[first].kind == PieceKind::Plain(Ty::F32)
+                && self.float_kind(leaf).bits() == 16
+                && self.abilities.contains(Abilities::VECTORS)
+            {
                 pieces[first].kind = PieceKind::Plain(Ty::Vector(Lane::I16));
             }
+        }
+        pieces.iter_mut().skip(1).for_each(|piece| piece.continues = true);
+        if is_soft {
+            self.soften(&mut pieces);
         }
         self.isa.place_results(&mut pieces).then_some(pieces)
     }
 }
 
-pub(super) fn regs_of(pieces: &[Piece]) -> crate::RegSet {
-    pieces.iter().filter_map(|piece| if let Place::Reg(reg) = piece.place { Some(reg) } else { None }).collect()
+pub(super) fn regs_of(pieces: &[Piece]) -> RegSet {
+    pieces.iter().fold(RegSet::EMPTY, |regs, piece| match piece.place {
+        Place::Reg(reg) => regs | reg,
+        Place::Split { first, count, .. } => regs | RegSet::from_iter(regs_from(first, count)),
+        _ => regs,
+    })
+}
+
+fn regs_from(first: Reg, count: u8) -> impl Iterator<Item = Reg> {
+    (0..count).map(move |index| Reg::new(first.class(), first.number() + index))
 }
 
 /// The type of a piece that is returned on the extended unit's stack.

@@ -44,7 +44,7 @@ impl Lowerer<'_> {
         let ty = self.bits_type(value.ty);
         let (limb, count) = (self.limb_ty(self.int_bits(ty)), self.limb_count(self.int_bits(ty)));
         let parts = match self.shape(value.ty) {
-            Shape::Float(FloatKind::Float | FloatKind::Double) => smallvec![self.b.bitcast(limb, value.parts[0])],
+            Shape::Float(FloatKind::Float | FloatKind::Double) => self.float_limbs(value.parts[0]),
             Shape::Float(FloatKind::Fp128) => self.register_limbs(&value.parts, limb, count),
             Shape::Vector { form, .. } => match (form, self.packed_lane(value)) {
                 (Form::Packed(_), Some(_)) => self.register_limbs(&value.parts, limb, count),
@@ -110,7 +110,7 @@ impl Lowerer<'_> {
                 bits.parts.chunks(word.count()).map(register).collect()
             }
             (Shape::Float(FloatKind::Float), _) => smallvec![self.b.bitcast(Ty::F32, bits.parts[0])],
-            (Shape::Float(FloatKind::Double), _) => smallvec![self.b.bitcast(Ty::F64, bits.parts[0])],
+            (Shape::Float(FloatKind::Double), _) => smallvec![self.float_of_limbs(Ty::F64, &bits.parts)],
             (Shape::Vector { lanes: 4.., form: Form::Mask(lane), .. }, _)
                 if self.b.constant(bits.parts[0]).is_none() =>
             {

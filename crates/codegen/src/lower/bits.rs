@@ -96,6 +96,12 @@ impl Lowerer<'_> {
         let ty = self.b.ty(value.parts[0]);
         let mut parts = Parts::new();
         for &limb in value.parts.iter().rev() {
+            if intrinsic == Intrinsic::Bitreverse
+                && let Some(reversed) = self.primitive(Primitive::Intrinsic(intrinsic), ty, &[limb])
+            {
+                parts.push(reversed);
+                continue;
+            }
             let mut reversed = self.required(Primitive::Intrinsic(Intrinsic::Bswap), ty, &[limb]);
             for (count, mask) in
                 [(4, OCTETS), (2, QUADS), (1, PAIRS)].into_iter().filter(|_| intrinsic == Intrinsic::Bitreverse)

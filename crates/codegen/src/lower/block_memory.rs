@@ -4,9 +4,9 @@ use palisade_ir::{Access, Align, IntPredicate};
 
 use super::*;
 
-const INLINE_COPY_BYTES: u64 = 128;
+const INLINE_COPY_PIECES: u64 = 8;
 /// A move loads everything before it stores anything, so it needs a register for each piece.
-const INLINE_MOVE_BYTES: u64 = 64;
+const INLINE_MOVE_PIECES: u64 = 4;
 const INLINE_COMPARE_BYTES: u64 = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,8 @@ pub(super) struct BlockMode {
 impl Lowerer<'_> {
     pub(super) fn block_operation(&mut self, op: BlockOp, [target, source, len]: [Val; 3], mode: BlockMode) {
         let access = Access { volatile: mode.is_volatile, ..Access::plain(Align::ONE) };
-        let limit = if op == BlockOp::Move { INLINE_MOVE_BYTES } else { INLINE_COPY_BYTES };
+        let limit =
+            u64::from(self.widest_access()) * if op == BlockOp::Move { INLINE_MOVE_PIECES } else { INLINE_COPY_PIECES };
         match self.b.unsigned_constant(len) {
             Some(len) if len <= limit => self.unrolled_block(op, target, source, len as u32, access),
             _ if mode.forbids_call => self.byte_loop(op, [target, source, len], access),
@@ -48,9 +49,13 @@ impl Lowerer<'_> {
         self.block_operation(BlockOp::Copy, [target, source, len], BlockMode::default());
     }
 
+    fn widest_access(&self) -> u32 {
+        if self.abilities.contains(Abilities::VECTORS) { VECTOR_BYTES as u32 } else { self.b.word.bytes() }
+    }
+
     fn unrolled_block(&mut self, op: BlockOp, target: Val, source: Val, len: u32, access: Access) {
         let mut loaded = SmallVec::<[_; 4]>::new();
-        for (offset, bytes) in pieces(len, VECTOR_BYTES as u32) {
+        for (offset, bytes) in pieces(len, self.widest_access()) {
             let ty = if bytes > self.b.word.bytes() { Ty::Vector(Lane::I64) } else { Ty::holding(8 * bytes) };
             let part = match op {
                 BlockOp::Fill => self.repeated_byte(ty, source),

@@ -4,7 +4,7 @@ use palisade_ir::{AttrKind, Call, CallingConvention, ConstantKind, Intrinsic, Ta
 
 use super::abi::{Passing, Pieces, regs_of};
 use super::*;
-use crate::isa::PieceKind;
+use crate::isa::{Piece, PieceKind};
 use crate::{Reg, RegSet};
 
 /// A call whose arguments are placed but not yet delivered.
@@ -143,15 +143,20 @@ impl Lowerer<'_> {
         args: impl Iterator<Item = (&'v Lowered, Passing)>,
     ) -> Result<Outgoing> {
         let (mut pieces, mut parts) = (Pieces::new(), SmallVec::new());
-        let result_pieces = self.result_pieces(result);
+        let is_soft = self.isa.passes_floats_as_ints(convention, is_variadic);
+        let result_pieces = self.result_pieces(result, is_soft);
         let result_address = result_pieces.is_none().then(|| self.temporary(result));
         if let Some(address) = result_address {
             self.add_pieces(Type::PTR, Passing::default(), &mut pieces);
             parts.push(address);
         }
         for (value, passing) in args {
-            self.add_pieces(value.ty, passing, &mut pieces);
+            self.add_argument(value.ty, passing, &mut pieces);
             self.add_outgoing(value, passing, &mut parts);
+        }
+        if is_soft {
+            self.soften(&mut pieces);
+            self.soften_parts(&mut parts);
         }
         let summary = self.isa.place_arguments(convention, &mut pieces, is_variadic)?;
         let result_pieces = result_pieces.unwrap_or_default();
@@ -174,18 +179,24 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn runtime_call(&mut self, name: &'static str, result: Type, args: &[Lowered]) -> Lowered {
+        let (name, convention) = self.isa.routine(name);
         let callee = self.runtime_symbol(name);
         let args = args.iter().map(|arg| (arg, Passing::default()));
-        let mut outgoing = self.plan(callee, CallingConvention::C, false, result, args).expect("the C convention");
+        let mut outgoing = self.plan(callee, convention, false, result, args).expect("the platform's own convention");
         self.emit_call(&mut outgoing);
         self.call_result(&outgoing)
     }
 
     /// Calls a routine that unwinds and never returns.
-    pub(super) fn raise(&mut self, name: &'static str, argument: &Lowered) -> Result<()> {
+    pub(super) fn raise(&mut self, name: &'static str, argument: Option<&Lowered>) -> Result<()> {
         let callee = self.runtime_symbol(name);
-        let mut outgoing =
-            self.plan(callee, CallingConvention::C, false, Type::VOID, [(argument, Passing::default())].into_iter())?;
+        let mut outgoing = self.plan(
+            callee,
+            CallingConvention::C,
+            false,
+            Type::VOID,
+            argument.map(|value| (value, Passing::default())).into_iter(),
+        )?;
         outgoing.info.may_unwind = true;
         self.emit_call(&mut outgoing);
         Ok(())
@@ -264,10 +275,15 @@ impl Lowerer<'_> {
             self.module.types.as_function(self.module.globals[self.function].value_type).map(|ty| ty.result);
         let is_clean = matches!(outgoing.info.residue, Residue::Only(_)) && own_result == Some(outgoing.result);
         let leaves_secrets = self.clears(Clearing::EXIT) && !is_clean;
+        let is_where_expected = |piece: &Piece| match piece.kind {
+            PieceKind::Plain(Ty::F32 | Ty::F64) => !self.frame.is_soft,
+            _ => piece.float.is_none() || self.frame.is_soft,
+        };
         Ok(self.frame.allows_tail_calls
             && !leaves_secrets
             && outgoing.summary.stack_bytes == 0
             && outgoing.result_address.is_none()
+            && outgoing.result_pieces.iter().all(is_where_expected)
             && self.frame.result_address.is_none()
             && outgoing.result_pieces.iter().all(|piece| piece.place != crate::isa::Place::ExtendedStack)
             && ((outgoing.info.clobbers | regs_of(&outgoing.pieces)) & self.b.tables.traits.preserved).is_empty()

@@ -15,6 +15,10 @@ const TO_I128: [[&str; 4]; 2] = [
     ["__fixsfti", "__fixdfti", "__fixxfti", "__fixtfti"],
 ];
 
+/// The same for `i64`, where that is two words and there are only the first two types.
+const FROM_I64: [[&str; 2]; 2] = [["__floatundisf", "__floatundidf"], ["__floatdisf", "__floatdidf"]];
+const TO_I64: [[&str; 2]; 2] = [["__fixunssfdi", "__fixunsdfdi"], ["__fixsfdi", "__fixdfdi"]];
+
 /// The position of a float type in a row of routines. The 16-bit types have none.
 pub(super) fn routine_column(kind: FloatKind) -> Option<usize> {
     [FloatKind::Float, FloatKind::Double, FloatKind::X86Fp80, FloatKind::Fp128].iter().position(|&other| other == kind)
@@ -86,6 +90,11 @@ impl Lowerer<'_> {
         (bits <= self.b.word.bits()).then(|| Type::int(Ty::holding(bits).bits()))
     }
 
+    /// The widest integer type that libgcc converts.
+    fn pair_type(&self) -> Type {
+        Type::int(2 * self.b.word.bits())
+    }
+
     fn int_to_float(&mut self, ty: Type, value: &Lowered, signed: bool) -> Lowered {
         let (kind, bits) = (self.float_kind(ty), self.int_bits(value.ty));
         let Some(column) = routine_column(kind) else {
@@ -93,7 +102,7 @@ impl Lowerer<'_> {
             let exact = match bits {
                 _ if kind == FloatKind::Half || bits <= 24 => Type::FLOAT,
                 ..=53 => Type::DOUBLE,
-                54..=113 => Type::float(FloatKind::Fp128),
+                54..=113 if self.abilities.contains(Abilities::VECTORS) => Type::float(FloatKind::Fp128),
                 _ => return self.refuse(format_args!("a conversion from i{bits} to bfloat"), ty),
             };
             let exact = self.int_to_float(exact, value, signed);
@@ -108,9 +117,13 @@ impl Lowerer<'_> {
                 Lowered::one(ty, self.required(Primitive::IntToFloat, result, &int.parts))
             }
             None if value.parts.len() == 1 && kind.bits() <= 64 => self.unsigned_word_to_float(ty, value),
-            None if bits <= 128 => {
-                let int = self.resize_int(Type::I128, value, signed);
-                self.runtime_call(FROM_I128[usize::from(signed)][column], ty, &[int])
+            None if value.parts.len() <= 2 => {
+                let (int, row) = (self.resize_int(self.pair_type(), value, signed), usize::from(signed));
+                self.runtime_call(
+                    if int.ty == Type::I64 { FROM_I64[row][column] } else { FROM_I128[row][column] },
+                    ty,
+                    &[int],
+                )
             }
             None => self.huge_int_to_float(ty, value, signed),
         }
@@ -118,6 +131,10 @@ impl Lowerer<'_> {
 
     /// A number with its top bit set is halved, keeping the lost bit so that it rounds alike, and doubled again.
     fn unsigned_word_to_float(&mut self, ty: Type, value: &Lowered) -> Lowered {
+        let result = self.part_types(ty)[0];
+        if let Some(converted) = self.primitive(Primitive::UnsignedToFloat, result, &value.parts) {
+            return Lowered::one(ty, converted);
+        }
         let is_large = self.compare_imm(IntPredicate::Slt, value, 0);
         let (half, odd) = (self.binary_imm(BinaryOp::LShr, value, 1), self.binary_imm(BinaryOp::And, value, 1));
         let half = self.binary(BinaryOp::Or, &half, &odd);
@@ -127,16 +144,17 @@ impl Lowerer<'_> {
         self.select(&is_large, &doubled, &converted)
     }
 
-    /// Converts the top 128 significant bits, with one more for any below them, and scales the result.
+    /// Converts the top two words of significant bits, with one more for any below them, and scales the result.
     fn huge_int_to_float(&mut self, ty: Type, value: &Lowered, signed: bool) -> Lowered {
         let magnitude = if signed { self.lanewise(Intrinsic::Abs, &[value]) } else { value.clone() };
-        let (zeros, spare) = (self.lanewise(Intrinsic::Ctlz, &[&magnitude]), self.int_bits(value.ty) - 128);
+        let (zeros, spare) =
+            (self.lanewise(Intrinsic::Ctlz, &[&magnitude]), self.int_bits(value.ty) - 2 * self.b.word.bits());
         let spare = self.int(value.ty, spare.into());
         let dropped = self.lanewise(Intrinsic::UsubSat, &[&spare, &zeros]);
         let top = self.binary(BinaryOp::LShr, &magnitude, &dropped);
         let back = self.binary(BinaryOp::Shl, &top, &dropped);
         let inexact = self.compare(IntPredicate::Ne, &back, &magnitude);
-        let [top, inexact] = [top, inexact].map(|value| self.resize_int(Type::I128, &value, false));
+        let [top, inexact] = [top, inexact].map(|value| self.resize_int(self.pair_type(), &value, false));
         let top = self.binary(BinaryOp::Or, &top, &inexact);
         let (converted, scale) = (self.int_to_float(ty, &top, false), self.resize_int(Type::I32, &dropped, false));
         let result = self.lanewise(Intrinsic::Ldexp, &[&converted, &scale]);
@@ -162,8 +180,13 @@ impl Lowerer<'_> {
                 }
             }
             None if bits == self.b.word.bits() && kind != FloatKind::Fp128 => self.float_to_unsigned_word(ty, value),
-            None if bits <= 128 => {
-                self.runtime_call(TO_I128[usize::from(signed)][column], Type::I128, std::slice::from_ref(value))
+            None if self.limb_count(bits) <= 2 => {
+                let (pair, row) = (self.pair_type(), usize::from(signed));
+                self.runtime_call(
+                    if pair == Type::I64 { TO_I64[row][column] } else { TO_I128[row][column] },
+                    pair,
+                    std::slice::from_ref(value),
+                )
             }
             None => self.float_to_huge_int(ty, value),
         };
@@ -172,6 +195,11 @@ impl Lowerer<'_> {
 
     /// A number past the signed range is lowered into it, and the top bit is set afterwards.
     fn float_to_unsigned_word(&mut self, ty: Type, value: &Lowered) -> Lowered {
+        if value.parts.len() == 1
+            && let Some(converted) = self.primitive(Primitive::FloatToUnsigned, self.b.word, &value.parts)
+        {
+            return Lowered::one(ty, converted);
+        }
         let top = self.b.word.bits() - 1;
         let (bound, top_bit) = (self.power_of_two(value.ty, top), self.one_bit(ty, top, false));
         let lowered = self.binary(BinaryOp::FSub, value, &bound);
@@ -181,14 +209,14 @@ impl Lowerer<'_> {
         self.select(&is_small, &small, &large)
     }
 
-    /// Scales the number into the range of `i128`, which keeps all its digits, and shifts the integer back.
+    /// Scales the number into the range of two words, which keeps all its digits, and shifts the integer back.
     fn float_to_huge_int(&mut self, ty: Type, value: &Lowered) -> Lowered {
         let exponent = self.math_call(["ilogbf", "ilogb", "ilogbl", "ilogbf128"], Type::I32, &[value]);
-        let most = self.int(Type::I32, 126);
+        let most = self.int(Type::I32, (2 * self.b.word.bits() - 2).into());
         let exponent = self.lanewise(Intrinsic::Smax, &[&exponent, &most]);
         let [up, down] = [(&exponent, &most), (&most, &exponent)].map(|(a, b)| self.binary(BinaryOp::Sub, a, b));
         let scaled = self.lanewise(Intrinsic::Ldexp, &[value, &down]);
-        let int = self.float_to_int(Type::I128, &scaled, true);
+        let int = self.float_to_int(self.pair_type(), &scaled, true);
         let [int, up] = [int, up].map(|value| self.resize_int(ty, &value, true));
         self.binary(BinaryOp::Shl, &int, &up)
     }

@@ -23,6 +23,8 @@ pub(super) struct Frame {
     pub handed_back: Vec<(crate::Reg, Val)>,
     pub requests: super::instrument::Requests,
     pub result_passing: Passing,
+    /// Its convention passes floats as integers.
+    pub is_soft: bool,
     pub allows_tail_calls: bool,
     pub indirect_branches: usize,
     pub is_naked: bool,
@@ -93,14 +95,18 @@ impl Lowerer<'_> {
         self.survey_body();
 
         self.part_count(signature.result)?;
-        let returns_in_memory = self.result_pieces(signature.result).is_none();
+        self.frame.is_soft = self.isa.passes_floats_as_ints(function.convention, signature.variadic);
+        let returns_in_memory = self.result_pieces(signature.result, self.frame.is_soft).is_none();
         let mut pieces = Pieces::new();
         if returns_in_memory {
             self.add_pieces(Type::PTR, Passing::default(), &mut pieces);
         }
         for (index, &ty) in body.param_types.iter().enumerate() {
             self.part_count(ty)?;
-            self.add_pieces(ty, self.passing(&module.attributes[lists.param(index)])?, &mut pieces);
+            self.add_argument(ty, self.passing(&module.attributes[lists.param(index)])?, &mut pieces);
+        }
+        if self.frame.is_soft {
+            self.soften(&mut pieces);
         }
         self.frame.arguments = self.isa.place_arguments(function.convention, &mut pieces, signature.variadic)?;
         self.b.tables.slots[SlotId::INCOMING].size_bytes = self.frame.arguments.stack_bytes;
@@ -248,11 +254,14 @@ impl Lowerer<'_> {
         }
         self.prepare_to_leave();
         let result = self.scrubbed(result, Clearing::EXIT_REGISTERS);
-        let pieces = self.result_pieces(result.ty).expect("a result that fits in registers");
+        let pieces = self.result_pieces(result.ty, self.frame.is_soft).expect("a result that fits in registers");
         self.b.tables.traits.extended_results =
             pieces.iter().filter(|piece| piece.place == Place::ExtendedStack).count() as u8;
         let mut parts = SmallVec::new();
         self.add_outgoing(&result, self.frame.result_passing, &mut parts);
+        if self.frame.is_soft {
+            self.soften_parts(&mut parts);
+        }
         let mut in_regs = self.deliver(&pieces, &parts, Val::NONE);
         self.hand_back(&mut in_regs);
         let passed = self.pass(&in_regs);

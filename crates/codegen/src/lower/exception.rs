@@ -115,9 +115,19 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn resume(&mut self, thrown: Value) -> Result<()> {
+        // There the C++ library keeps the exceptions whose cleanups are running, and must be told that one has ended.
+        let personality = self.module.globals[self.function].as_function().and_then(|function| function.personality);
+        let is_cxx = |routine: Constant| {
+            self.module
+                .as_global(routine.into())
+                .is_some_and(|routine| self.module.global_name(routine) == b"__gxx_personality_v0")
+        };
+        if self.abilities.contains(Abilities::ENDS_CLEANUPS) && personality.is_some_and(is_cxx) {
+            return self.raise("__cxa_end_cleanup", None);
+        }
         match self.value(thrown)?.parts.first() {
             Some(&exception) if self.b.ty(exception) == self.b.word => {
-                self.raise("_Unwind_Resume", &Lowered::one(Type::PTR, exception))
+                self.raise("_Unwind_Resume", Some(&Lowered::one(Type::PTR, exception)))
             }
             _ => Err(Error::unsupported("a `resume` whose value does not start with a pointer is not supported")),
         }

@@ -51,6 +51,15 @@ impl Lowerer<'_> {
             Some(divisor) if flags.contains(Flags::EXACT) && divisor != 0 => {
                 self.b.divide_exactly(lhs, divisor, signed)
             }
+            None | Some(0) if !self.abilities.contains(Abilities::DIVIDES) => {
+                let name = match op {
+                    Op::UDiv => "__udivsi3",
+                    Op::SDiv => "__divsi3",
+                    Op::URem => "__umodsi3",
+                    _ => "__modsi3",
+                };
+                self.runtime_call(name, Type::I32, &[lhs, rhs].map(|value| Lowered::one(Type::I32, value))).parts[0]
+            }
             _ => self.b.binary(op, lhs, rhs),
         }
     }

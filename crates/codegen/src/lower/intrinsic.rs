@@ -27,7 +27,6 @@ impl Lowerer<'_> {
             | DbgDeclare
             | DbgLabel
             | DbgAssign
-            | ClearCache
             | GetDynamicAreaOffset
             | Pcmarker
             | ExperimentalConvergenceAnchor
@@ -49,6 +48,11 @@ impl Lowerer<'_> {
             | ArithmeticFence
             | PreserveStaticOffset => {
                 return self.value(call.arguments[0]);
+            }
+            ClearCache if self.abilities.contains(Abilities::COHERENT_CODE) => return Ok(Lowered::void()),
+            ClearCache => {
+                let range = self.values(call.arguments)?;
+                return Ok(self.runtime_call("__clear_cache", ty, &range));
             }
             AllowRuntimeCheck | AllowUbsanCheck | ExperimentalWidenableCondition => return Ok(self.int(ty, 1)),
             IsConstant => {

@@ -23,6 +23,7 @@ mod exception;
 mod fixed_point;
 mod float;
 mod fuse;
+mod halves;
 mod instrument;
 mod integer;
 mod intrinsic;
@@ -55,7 +56,7 @@ use self::shape::{Form, Shape};
 use crate::Isa;
 use crate::clear::{Clearing, Requests};
 use crate::flow::EdgeId;
-use crate::isa::Primitive;
+use crate::isa::{Abilities, Primitive};
 use crate::lir::*;
 
 pub use self::stack::{FRAME_LIMIT_BYTES, PAGE_BYTES};
@@ -131,6 +132,7 @@ struct Lowerer<'a> {
     debug: debug::Debug,
     /// The target computes on double-width vectors.
     fuses: bool,
+    abilities: Abilities,
     /// The first thing that could not be lowered. Lowering goes on to the end of the instruction, with zeros.
     refusal: Option<Error>,
 }
@@ -164,6 +166,7 @@ pub fn run(
         exceptions,
         debug,
         fuses: isa.computes_wide(),
+        abilities: isa.abilities(),
         refusal: None,
     };
     lowerer.enter().map_err(|error| error.at(module.globals[function].place))?;

@@ -72,7 +72,7 @@ impl Lowerer<'_> {
     /// Agrees with the form in which LLVM passes the vector to a function.
     fn form(&self, element: Type, lanes: u32) -> Form {
         match self.shape(element) {
-            _ if lanes == 1 => Form::Lanes,
+            _ if lanes == 1 || !self.abilities.contains(Abilities::VECTORS) => Form::Lanes,
             Shape::Int(1) => Form::Mask(Lane::int((128 / lanes.next_power_of_two()).max(8)).expect("8 to 64 bits")),
             Shape::Int(bits) => Lane::int(bits).map_or(Form::Lanes, Form::Packed),
             Shape::Float(FloatKind::Half | FloatKind::BFloat) => Form::Packed(Lane::I16),
@@ -102,6 +102,9 @@ impl Lowerer<'_> {
         let too_large = || refused(&format!("is too large: the limit is {PART_LIMIT} registers or lanes"));
         let count = match *module.types.kind(ty) {
             TypeKind::Int => self.limb_count(self.int_bits(ty)) as u64,
+            TypeKind::Float(kind) if kind.bits() > 64 && !self.abilities.contains(Abilities::VECTORS) => {
+                return Err(refused("is not supported on this target"));
+            }
             TypeKind::Float(FloatKind::X86Fp80) => self.limb_count(80) as u64,
             TypeKind::Float(kind) if kind != FloatKind::PpcFp128 => 1,
             // The address spaces after the segments select pointer widths.

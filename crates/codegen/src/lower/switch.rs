@@ -42,8 +42,18 @@ struct Switch {
 impl Lowerer<'_> {
     pub(super) fn switch_inst(&mut self, inst: InstId) -> Result<()> {
         let operands = self.body.operands(inst);
-        let value = self.value(operands[0])?;
+        let mut value = self.value(operands[0])?;
         let default = target(operands[1]);
+        // A wide value often has only small cases.
+        let is_small = |pair: &[Value]| self.immediate(pair[0]) <= low_mask(self.b.word.bits() - 1);
+        if value.parts.len() > 1 && operands[2..].chunks(2).all(is_small) {
+            let (limbs, small) = (self.clean_limbs(&value, false), self.b.new_block());
+            let high = limbs[2..].iter().fold(limbs[1], |any, &limb| self.b.binary(Op::Or, any, limb));
+            let is_large = self.b.compare_imm(IntPredicate::Ne, high, 0);
+            self.b.branch(is_large, Edge::to(default).with_weight(0.1), Edge::to(small));
+            self.b.switch_to(small);
+            value = Lowered::one(self.word_type(), limbs[0]);
+        }
         if value.parts.len() > 1 {
             for pair in operands[2..].chunks(2) {
                 let (case, next) = (self.value(pair[0])?, self.b.new_block());

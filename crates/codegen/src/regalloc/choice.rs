@@ -23,7 +23,7 @@ impl<T: Target> Allocator<'_, T> {
 
     /// The preserved registers that a value may take for the sake of the calls that it crosses.
     pub(super) fn shelters(&self, crossing: f32) -> RegSet {
-        if crossing >= WORTH_OPENING { self.preserved } else { self.opened }
+        (if crossing >= WORTH_OPENING { self.preserved } else { self.opened }) - T::LINK
     }
 
     /// The register that the value's web, or the web that it flows into, had first.

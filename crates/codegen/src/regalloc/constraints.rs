@@ -50,6 +50,7 @@ impl<T: Target> Allocator<'_, T> {
         let mut displaced: SmallVec<[(Reg, f32); 8]> = in_the_way.map(|reg| (reg, self.eviction_cost(reg))).collect();
         displaced.sort_by(|a, b| b.1.total_cmp(&a.1));
         let is_call = matches!(&inst.op, mir::Op::Target(op) if T::kind(op) == Kind::Call);
+        self.opened |= self.preserved & inst.clobbers & T::LINK;
         let mut arrivals = RegSet::EMPTY;
         for (reg, cost) in displaced {
             let (value, next_use) = (self.state.holder[reg.index()], self.next_use[reg.index()]);

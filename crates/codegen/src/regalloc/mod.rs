@@ -28,7 +28,7 @@ use palisade_ir::{Align, LocationId, Table};
 use self::liveness::Liveness;
 use self::webs::Webs;
 use crate::flow::Flow;
-use crate::lir::{BlockId, Slot, SlotId, VECTOR_BYTES, Val};
+use crate::lir::{BlockId, Slot, SlotId, Val};
 use crate::mir::{Function, Inst, Origin};
 use crate::{Reg, RegSet, Target};
 
@@ -166,7 +166,7 @@ fn slot_of<T: Target>(mir: &mut Function<T>, scratch: &mut Scratch<T>, value: Va
 }
 
 fn new_slot<T: Target>(mir: &mut Function<T>, size_bytes: u32) -> SlotId {
-    // The frame is no more aligned than one vector, and wide registers are moved without assuming more.
-    let align = Align::from_bytes(size_bytes.min(VECTOR_BYTES as u32).into()).expect("a register's size");
+    // The frame is no more aligned than two words, and wide registers are moved without assuming more.
+    let align = Align::from_bytes(size_bytes.min(2 * T::WORD.bytes()).into()).expect("a register's size");
     mir.tables.slots.push(Slot { size_bytes, align })
 }

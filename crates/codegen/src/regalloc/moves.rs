@@ -3,6 +3,7 @@
 use palisade_ir::Id;
 
 use super::{Allocator, new_slot};
+use crate::isa::Abilities;
 use crate::lir::{Lane, SlotId, Ty, Val};
 use crate::mir::{Inst, Op, Operand, Origin, Role};
 use crate::{Reg, RegClass, RegSet, Target};
@@ -139,7 +140,8 @@ impl<T: Target> Allocator<'_, T> {
         let whole = match reg.class() {
             RegClass::Int => T::WORD,
             RegClass::Float if self.target.passes_wide() => Ty::Wide(Lane::I64),
-            RegClass::Float => Ty::Vector(Lane::I64),
+            RegClass::Float if self.target.abilities().contains(Abilities::VECTORS) => Ty::Vector(Lane::I64),
+            RegClass::Float => Ty::F64,
         };
         let saved = (!free.contains(reg)).then(|| Location::Slot(self.spare_slot(1, scratch)));
         saved.into_iter().for_each(|saved| self.emit_typed_move(saved, Location::Reg(reg), whole));

@@ -1,6 +1,6 @@
 //! Carries the sections, symbols and relocations of the assembler's object over into ours.
 
-use object::read::elf::{ElfSection64, ElfSymbol64, SectionHeader, Sym};
+use object::read::elf::{ElfFile, ElfSection, ElfSymbol, FileHeader, SectionHeader, Sym};
 use object::{
     LittleEndian, Object, ObjectComdat, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionIndex,
     SymbolSection, elf,
@@ -11,36 +11,48 @@ use rustc_hash::FxHashMap;
 
 use super::*;
 use crate::model::{Definition, Fixup, Group, GroupId, Position, Scope, SectionKey, Symbol, SymbolId};
+use crate::target::{Addends, Unwinding};
 
 /// An object whose sections have their places.
-pub struct Import<'a> {
+pub struct Import<'a, Elf: FileHeader> {
     assembled: &'a Assembled,
-    file: File<'a>,
+    file: ElfFile<'a, Elf>,
     places: FxHashMap<SectionIndex, Position>,
 }
 
 /// The writer makes these afresh.
-const TABLES: [elf::SectionType; 6] =
-    [elf::SHT_NULL, elf::SHT_SYMTAB, elf::SHT_SYMTAB_SHNDX, elf::SHT_STRTAB, elf::SHT_RELA, elf::SHT_GROUP];
+const TABLES: [elf::SectionType; 8] = [
+    elf::SHT_NULL,
+    elf::SHT_SYMTAB,
+    elf::SHT_SYMTAB_SHNDX,
+    elf::SHT_STRTAB,
+    elf::SHT_REL,
+    elf::SHT_RELA,
+    elf::SHT_ARM_ATTRIBUTES,
+    elf::SHT_GROUP,
+];
 
-impl Import<'_> {
+impl<Elf: FileHeader> Import<'_, Elf> {
     /// Where the first instruction of a function with text belongs.
     pub fn start_of(&self, function: GlobalId) -> Option<Position> {
         let (section, offset) = self.assembled.starts.get(&function)?;
         Some(self.places.get(section)?.plus(*offset))
     }
 
-    fn position_of(&self, symbol: &ElfSymbol64<'_, '_, LittleEndian>) -> Option<Position> {
+    fn position_of(&self, symbol: &ElfSymbol<'_, '_, Elf>) -> Option<Position> {
         Some(self.places.get(&symbol.section_index()?)?.plus(symbol.address()))
     }
 }
 
 impl<'a> Builder<'a> {
-    pub fn import_sections(&mut self, assembled: &'a Assembled) -> Result<Option<Import<'a>>> {
+    pub fn import_sections<Elf: FileHeader<Endian = LittleEndian>>(
+        &mut self,
+        assembled: &'a Assembled,
+    ) -> Result<Option<Import<'a, Elf>>> {
         if assembled.file.is_empty() {
             return Ok(None);
         }
-        let file = File::parse(&*assembled.file).map_err(unreadable)?;
+        let file = ElfFile::<Elf>::parse(&*assembled.file).map_err(unreadable)?;
         let mut groups = FxHashMap::default();
         for comdat in file.comdats() {
             let group = self.import_group(comdat.name_bytes().map_err(unreadable)?)?;
@@ -77,12 +89,19 @@ impl<'a> Builder<'a> {
         Ok(Some(import))
     }
 
-    fn imported_key(&self, name: &'a [u8], section: &ElfSection64<'_, '_, LittleEndian>) -> Result<SectionKey<'a>> {
+    fn imported_key<Elf: FileHeader<Endian = LittleEndian>>(
+        &self,
+        name: &'a [u8],
+        section: &ElfSection<'_, '_, Elf>,
+    ) -> Result<SectionKey<'a>> {
         let header = section.elf_section_header();
-        let kind = if name == b".eh_frame" { self.target.unwind_section_type } else { header.sh_type(LittleEndian) };
+        let kind = match self.target.unwinding {
+            Unwinding::Frames(kind) if name == b".eh_frame" => kind,
+            _ => header.sh_type(LittleEndian),
+        };
         let flags = elf::SectionFlags(header.sh_flags(LittleEndian).0 & !(elf::SHF_GROUP | elf::SHF_LINK_ORDER).0);
         let key = SectionKey::new(name, kind, flags);
-        let entry_bytes = if key.has(elf::SHF_MERGE) { header.sh_entsize(LittleEndian) } else { 0 };
+        let entry_bytes: u64 = if key.has(elf::SHF_MERGE) { header.sh_entsize(LittleEndian).into() } else { 0 };
         let too_large = |_| Error::unsupported("a merged section with entries of over 255 bytes is not supported");
         Ok(SectionKey { entry_bytes: entry_bytes.try_into().map_err(too_large)?, ..key })
     }
@@ -102,7 +121,10 @@ impl<'a> Builder<'a> {
     }
 
     /// Runs once every global has its place.
-    pub fn import_references(&mut self, import: &Import<'a>) -> Result<()> {
+    pub fn import_references<Elf: FileHeader<Endian = LittleEndian>>(
+        &mut self,
+        import: &Import<'a, Elf>,
+    ) -> Result<()> {
         let mut symbols = FxHashMap::default();
         for symbol in import.file.symbols().filter(|symbol| symbol.elf_symbol().st_type() != elf::STT_FILE) {
             symbols.insert(symbol.index(), self.import_symbol(import, &symbol)?);
@@ -122,7 +144,17 @@ impl<'a> Builder<'a> {
                 }
                 if let Some(place) = import.places.get(&section.index()) {
                     let fixup = self.fixup_of(r_type);
-                    self.object.relocate(place.plus(offset), fixup, symbol, relocation.addend().wrapping_add(addend));
+                    let own = match self.target.addends {
+                        Addends::InTable => Some(relocation.addend()),
+                        Addends::InPlace { load, .. } => load(r_type, self.object.bytes_from(place.plus(offset))),
+                    };
+                    let own = own.ok_or_else(|| {
+                        Error::unsupported(format!(
+                            "assembly that needs a relocation of type {} is not supported",
+                            r_type.0
+                        ))
+                    })?;
+                    self.object.relocate(place.plus(offset), fixup, symbol, own.wrapping_add(addend));
                 }
             }
         }
@@ -131,14 +163,17 @@ impl<'a> Builder<'a> {
 
     fn fixup_of(&self, kind: elf::RelocationType) -> Fixup {
         let known = [Fixup::Absolute { bytes: 8 }, Fixup::Relative { bytes: 4 }, Fixup::RelativeStub];
-        known.into_iter().find(|&fixup| (self.target.relocation_type)(fixup) == kind).unwrap_or(Fixup::Foreign(kind))
+        known
+            .into_iter()
+            .find(|&fixup| (self.target.relocation_type)(fixup) == Some(kind))
+            .unwrap_or(Fixup::Foreign(kind))
     }
 
     /// Returns our symbol for it, and what must be added to that.
-    fn import_symbol(
+    fn import_symbol<Elf: FileHeader<Endian = LittleEndian>>(
         &mut self,
-        import: &Import<'a>,
-        symbol: &ElfSymbol64<'a, '_, LittleEndian>,
+        import: &Import<'a, Elf>,
+        symbol: &ElfSymbol<'a, '_, Elf>,
     ) -> Result<(SymbolId, i64)> {
         let (name, entry) = (symbol.name_bytes().map_err(unreadable)?, symbol.elf_symbol());
         let section = symbol.section_index().and_then(|index| import.file.section_by_index(index).ok());
@@ -159,7 +194,7 @@ impl<'a> Builder<'a> {
         let definition = match symbol.section() {
             SymbolSection::Absolute => Definition::Absolute(symbol.address()),
             SymbolSection::Common => {
-                Definition::Common(Align::from_bytes(entry.st_value(LittleEndian)).unwrap_or(Align::ONE))
+                Definition::Common(Align::from_bytes(entry.st_value(LittleEndian).into()).unwrap_or(Align::ONE))
             }
             _ => position.map_or(Definition::Undefined, Definition::At),
         };

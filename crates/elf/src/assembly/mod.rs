@@ -10,16 +10,13 @@ mod splice;
 
 use std::process::Command;
 
-use object::read::elf::ElfFile64;
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionIndex};
+use object::{File, Object, ObjectSection, ObjectSymbol, SectionIndex};
 use palisade_codegen::fragment::Fragment;
 use palisade_ir::{Error, GlobalId, Module, Result};
 use rustc_hash::FxHashMap;
 
 use crate::builder::Builder;
 use crate::{Options, Target};
-
-type File<'a> = ElfFile64<'a, LittleEndian>;
 
 /// With a global's number: the section of a function that does not go in `.text`.
 const FUNCTION_SECTION: &str = ".palisade.function.";
@@ -52,7 +49,7 @@ pub fn assemble(
     let mut builder = Builder::new(target, module, options);
     builder.declare_symbols()?;
     builder.find_retained();
-    let file = run_assembler(&builder.assembler_source(&functions)?)?;
+    let file = run_assembler(target.assembler.command, &builder.assembler_source(&functions)?)?;
 
     let parsed = File::parse(&*file).map_err(unreadable)?;
     let marks: FxHashMap<u32, _> = parsed
@@ -73,22 +70,25 @@ pub fn assemble(
                 |&(other, at): &(_, u64)| u32::try_from(at.checked_sub(start)?).ok().filter(|_| other == section);
             let offsets = own.iter().map(offset).collect::<Option<Vec<_>>>().ok_or_else(astray)?;
             starts.insert(function, (section, start));
-            splice::run(fragment, bytes.get(start as usize..).unwrap_or_default(), &offsets).ok_or_else(astray)
+            splice::run(target, fragment, bytes.get(start as usize..).unwrap_or_default(), &offsets).ok_or_else(astray)
         })?;
     }
     Ok(Assembled { file, starts })
 }
 
-fn run_assembler(source: &[u8]) -> Result<Vec<u8>> {
+fn run_assembler(command: &[&str], source: &[u8]) -> Result<Vec<u8>> {
     let cannot = |error| {
-        Error::unsupported(format!("this assembly needs the system's assembler, `as`, which cannot be run: {error}"))
+        Error::unsupported(format!(
+            "this assembly needs the system's assembler, `{}`, which cannot be run: {error}",
+            command[0]
+        ))
     };
     let folder = tempfile::tempdir().map_err(cannot)?;
     let [input, output] = ["module.s", "module.o"].map(|name| folder.path().join(name));
     std::fs::write(&input, source).map_err(cannot)?;
     // It stays in our folder, since `.include` and `.incbin` name files from there.
-    let run = Command::new("as")
-        .arg("--64")
+    let run = Command::new(command[0])
+        .args(&command[1..])
         .arg(&input)
         .arg("-o")
         .arg(&output)

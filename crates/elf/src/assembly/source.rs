@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use palisade_codegen::assembly::{UNIQUE_NUMBER, without_comments};
+use palisade_codegen::assembly::{UNIQUE_NUMBER, without_comments_after};
 use palisade_codegen::fragment::Fragment;
 use palisade_ir::{GlobalId, Linkage, Result};
 
@@ -10,11 +10,12 @@ use super::{FUNCTION_SECTION, MARK, REFERENCE_SECTION, STAND_IN_SECTION, splice}
 use crate::builder::Builder;
 use crate::model::Scope;
 use crate::sections::Class;
+use crate::target::Assembler;
 
 impl Builder<'_> {
     pub(super) fn assembler_source(&mut self, functions: &[&mut (GlobalId, Fragment)]) -> Result<Vec<u8>> {
-        let mut source = Vec::from(b".text\n");
-        add_text(&mut source, "module asm", &self.module.assembly);
+        let mut source = format!("{}\n.text\n", self.target.assembler.reset).into_bytes();
+        add_text(&self.target.assembler, &mut source, "module asm", &self.module.assembly);
         let mut marks = 0..;
         for (function, fragment) in functions.iter().map(|entry| (entry.0, &entry.1)) {
             let (section, align, prefix) = self.within(function, |this| this.function_layout(function, fragment))?;
@@ -28,10 +29,12 @@ impl Builder<'_> {
             let origin = format!("inline assembly in {}", self.module.display_global(function));
             let mut texts = fragment.assembly.iter().map(|(_, text)| text);
             for (stretch, mark) in splice::stretches(fragment).zip(marks.by_ref()) {
-                source.extend(format!("{MARK}{mark}: .fill {}\n", stretch.len()).bytes());
+                source.extend(
+                    format!("{MARK}{mark}: {}\n", (self.target.assembler.room_for_code)(stretch.len())).bytes(),
+                );
                 if let Some(text) = texts.next() {
                     let pieces: Vec<&[u8]> = text.split(|&byte| byte == UNIQUE_NUMBER as u8).collect();
-                    add_text(&mut source, &origin, &pieces.join(mark.to_string().as_bytes()));
+                    add_text(&self.target.assembler, &mut source, &origin, &pieces.join(mark.to_string().as_bytes()));
                 }
             }
         }
@@ -62,7 +65,7 @@ impl Builder<'_> {
                 true => {
                     format!(".section {STAND_IN_SECTION}{number}, \"{flags}\"\n.{binding} {name}\n{name}: .byte 0\n")
                 }
-                false if has_versions => format!(".section {REFERENCE_SECTION}{number}\n.quad {name}\n"),
+                false if has_versions => format!(".section {REFERENCE_SECTION}{number}\n.dc.a {name}\n"),
                 false => String::new(),
             }
         };
@@ -71,12 +74,12 @@ impl Builder<'_> {
 }
 
 /// Messages give `origin` as the name of the file.
-fn add_text(source: &mut Vec<u8>, origin: &str, text: &[u8]) {
+fn add_text(assembler: &Assembler, source: &mut Vec<u8>, origin: &str, text: &[u8]) {
     source.extend(format!("# 1 \"{}\"\n", origin.replace(['"', '\\'], "")).bytes());
-    for line in without_comments(text).split(|&byte| byte == b'\n') {
+    for line in without_comments_after(assembler.comment, text).split(|&byte| byte == b'\n') {
         source.extend(line.trim_ascii_end());
         // Without a word after it, LLVM takes registers to have no `%`, and the GNU assembler takes them to have one.
         source.extend(if line.trim_ascii() == b".intel_syntax" { &b" noprefix\n"[..] } else { b"\n" });
     }
-    source.extend(b".att_syntax\n");
+    source.extend([assembler.reset, "\n"].concat().bytes());
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use palisade_codegen::fragment::{Fragment, PLACEHOLDER_BYTES};
 
+use crate::Target;
+
 /// The compiled code before, between and after the placeholders.
 pub fn stretches(fragment: &Fragment) -> impl Iterator<Item = Range<usize>> {
     let placeholders = fragment.assembly.iter().map(|&(offset, _)| offset as usize);
@@ -12,7 +14,7 @@ pub fn stretches(fragment: &Fragment) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// `assembled` has room for each stretch at its entry of `starts`. Fails if those are out of order.
-pub fn run(fragment: &mut Fragment, assembled: &[u8], starts: &[u32]) -> Option<()> {
+pub fn run(target: &Target, fragment: &mut Fragment, assembled: &[u8], starts: &[u32]) -> Option<()> {
     let stretches: Vec<_> = stretches(fragment).collect();
     let mut code = Vec::new();
     for (stretch, &start) in stretches.iter().zip(starts) {
@@ -23,8 +25,8 @@ pub fn run(fragment: &mut Fragment, assembled: &[u8], starts: &[u32]) -> Option<
         let index = stretches.partition_point(|stretch| stretch.start <= offset as usize) - 1;
         offset - stretches[index].start as u32 + starts[index]
     };
-    for (end, target) in fragment.long_branches.iter().map(|&(end, target)| (moved(end), moved(target))) {
-        code[end as usize - 4..end as usize].copy_from_slice(&target.wrapping_sub(end).to_le_bytes());
+    for (end, to) in fragment.long_branches.iter().map(|&(end, to)| (moved(end), moved(to))) {
+        (target.retarget_branch)(&mut code[end as usize - 4..], to.wrapping_sub(end) as i32);
     }
     fragment.code = code;
     fragment.for_each_offset(|offset| *offset = moved(*offset));

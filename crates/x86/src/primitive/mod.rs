@@ -60,6 +60,7 @@ impl Expander<'_> {
             Primitive::StackGuard => Some(self.effect(Opcode::Mov, ty, [], STACK_GUARD_OFFSET)),
             Primitive::ThreadPointer => Some(self.node(Opcode::Mov, ty, [], 0)),
             Primitive::DebugTrap => Some(self.effect(Opcode::Int3, Ty::Void, [], 0)),
+            Primitive::UnsignedToFloat | Primitive::FloatToUnsigned | Primitive::Pair | Primitive::Half(_) => None,
             Primitive::Scrub => self.scrub(args[0]),
             Primitive::RoundingMode => Some(self.rounding_mode()),
             Primitive::SetRoundingMode => Some(self.set_rounding_mode(args[0])),
