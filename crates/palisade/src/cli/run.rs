@@ -13,8 +13,8 @@ use crate::{Error, ErrorKind, Program, Result, Source};
 use super::codegen::{Codegen, Product};
 use super::{report, streams};
 
-const OUT_OF_TIME: i32 = 124;
-const NOT_STARTED: u8 = 125;
+pub(super) const OUT_OF_TIME: i32 = 124;
+pub(super) const NOT_STARTED: u8 = 125;
 const FAULTED: i32 = 126;
 
 const ELF_MAGIC: &[u8] = b"\x7fELF";
@@ -157,13 +157,13 @@ fn run_ir(arguments: &Arguments, source: Source) -> Result<i32> {
     }
 }
 
-fn stop_after(limit: Duration) {
+pub(super) fn stop_after(limit: Duration) {
     thread::sleep(limit);
     report::print(&format!("palisade: the program was stopped at its time limit of {} s\n", limit.as_secs_f64()));
     crate::exit_at_once(OUT_OF_TIME);
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sync>> {
+pub(super) fn parse_seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sync>> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 
