@@ -11,7 +11,7 @@ use palisade_ir::{Error, Result, Table};
 
 use crate::lir::{BlockId, ENTRY, SlotId};
 use crate::lower::{FRAME_LIMIT_BYTES, PAGE_BYTES};
-use crate::mir::{FrameState, Function, Inst, Op};
+use crate::mir::{FrameState, Function, Inst, Op, Role};
 use crate::variables::Subject;
 use crate::{Kind, RegSet, Target};
 
@@ -66,7 +66,8 @@ pub fn run<T: Target>(target: &T, function: &mut Function<T>) -> Result<()> {
             let written =
                 if kind == Kind::Exit { RegSet::EMPTY } else { function.written_regs(inst) & traits.preserved };
             if kind == Kind::Exit {
-                results |= function.operands(inst).iter().map(|operand| operand.reg).collect::<RegSet>();
+                let passed = function.operands(inst).iter().filter(|operand| operand.role.contains(Role::FIXED));
+                results |= passed.map(|operand| operand.reg).collect::<RegSet>();
             }
             frame.saved |= written;
             frame.has_calls |= kind == Kind::Call;

@@ -121,7 +121,8 @@ impl<T: Target> Machine for Editor<'_, T> {
 
     fn instructions(&mut self, block: BlockId) -> Vec<(Point, Purpose)> {
         let points = (0..self.function.blocks[block].insts.len()).map(|index| Point { block, index });
-        points.filter_map(|point| self.at(point).op.has_code().then(|| (point, self.purpose(point)))).collect()
+        let points: Vec<_> = points.filter(|&point| self.at(point).op.has_code()).collect();
+        points.into_iter().map(|point| (point, self.purpose(point))).collect()
     }
 
     fn spell(&self, at: Point) -> String {
