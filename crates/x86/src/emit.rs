@@ -28,6 +28,7 @@ struct Emitter<'a> {
     may_use_vex: bool,
     passes_quadruple: bool,
     code: Code,
+    is_sandboxed: bool,
     tables: Recorder<'a, X86_64, Mark>,
     literals: Vec<fragment::Literal>,
     literal_numbers: FxHashMap<&'a [u8], u32>,
@@ -42,6 +43,7 @@ pub fn run(function: &Function, body: &Body, features: Features) -> Result<Fragm
         may_use_vex: features.contains(Features::AVX),
         passes_quadruple: features.contains(Features::AVX512),
         code: Code::new(function.blocks.len(), 3 * function.operands.len()),
+        is_sandboxed: features.contains(Features::SANDBOX),
         tables: Recorder::new(function, frame::rules(function)),
         literals: Vec::new(),
         literal_numbers: FxHashMap::default(),
@@ -196,6 +198,10 @@ impl Emitter<'_> {
             }
             (Opcode::Opaque, _) => {}
             (Opcode::ProbeLoop, _) => self.probe_loop(),
+            (Opcode::TrapIfEqual, _) => {
+                self.inst(inst, op);
+                self.code.branch(Some(Cond::E), BlockId(op.imm as u32));
+            }
             (Opcode::Idiv, _) => {
                 encode(&mut self.code.bytes, &Op::sized(Opcode::Cqo, op.size), &[], None, false);
                 self.inst(inst, op);
@@ -263,6 +269,8 @@ impl Emitter<'_> {
             return;
         };
         let target = self.resolve(memory, &mut address);
+        address.is_in_sandbox =
+            self.is_sandboxed && op.opcode != Opcode::Lea && crate::sandbox::needs_segment(&address);
         let at = encode(&mut self.code.bytes, op, &regs[..count], Some(&address), self.may_use_vex);
         if let Some((kind, symbol)) = target {
             let to_end = if address.is_relative { (self.code.bytes.len() - at) as i64 } else { 0 };

@@ -15,6 +15,8 @@ pub struct Address {
     /// The linker fills in the displacement, so it takes all 32 bits.
     pub is_relocated: bool,
     pub is_in_thread: bool,
+    /// Cut to 32 bits, in the `gs` segment.
+    pub is_in_sandbox: bool,
 }
 
 /// Appends the instruction. `regs` are the numbers of its named registers, in the order of its operands.
@@ -41,6 +43,8 @@ pub fn encode(code: &mut Vec<u8>, op: &Op, regs: &[u8], address: Option<&Address
     let rex = u8::from(is_wide) << 3 | (reg >> 3) << 2 | (index >> 3) << 1 | base >> 3;
     if address.is_some_and(|address| address.is_in_thread) {
         code.push(0x64);
+    } else if address.is_some_and(|address| address.is_in_sandbox) {
+        code.extend([0x65, 0x67]);
     }
     if row.traits.contains(Traits::ONLY_VEX) || (may_use_vex && row.traits.contains(Traits::VECTOR)) {
         vex_prefix(code, row, rex, third, op.size == Size::Ymm);

@@ -6,6 +6,8 @@ bitflags::bitflags! {
     /// Beyond SSE2, which every x86-64 has.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Features: u16 {
+        /// Not an extension: the code must obey the rules of the sandbox.
+        const SANDBOX = 1 << 15;
         const SSSE3 = 1 << 0;
         const SSE41 = 1 << 1;
         const SSE42 = 1 << 2;

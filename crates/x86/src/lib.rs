@@ -16,6 +16,7 @@ mod quadruple;
 mod regs;
 mod relax;
 mod rows;
+mod sandbox;
 mod select;
 #[cfg(test)]
 mod tests;
@@ -73,11 +74,13 @@ impl Target for X86_64 {
             return Err(Error::unsupported("the option --jump-tables is not supported"));
         }
         let text = |key| attributes.string(&module.names, key).unwrap_or_default();
-        Ok(Self { features: Features::parse(text("target-cpu"), text("target-features"))? })
+        let mut features = Features::parse(text("target-cpu"), text("target-features"))?;
+        features.set(Features::SANDBOX, options.sandbox);
+        Ok(Self { features })
     }
 
     fn allocatable(&self) -> RegSet {
-        RegSet::ALL - regs::RSP
+        RegSet::ALL - regs::RSP - self.features.contains(Features::SANDBOX).then_some(sandbox::BASE)
     }
 
     fn clears_upper_half(node: &lir::Node) -> bool {
@@ -146,8 +149,8 @@ impl Target for X86_64 {
         edit::fragile_points(function, insts)
     }
 
-    fn confine(&self, _: &mut Function) -> Result<()> {
-        Err(Error::unsupported("the option --sandbox is not supported"))
+    fn confine(&self, function: &mut Function) -> Result<()> {
+        sandbox::confine(function)
     }
 
     fn encode(&self, function: &mut Function, body: &Body) -> Result<Fragment> {

@@ -230,6 +230,7 @@ rows! {
     TailCallIndirect = "jmp", Rm, 0xff / 4, Register, None;
     JumpIndirect = "jmp", Rm, 0xff / 4, Bytes(8), None;
     ProbeLoop = "probe", Bare, 0x90, Register, None, WRITES_FLAGS;
+    TrapIfEqual = "cmp", RmReg, 0x39, Register, None, SIZED | WRITES_FLAGS | HAS_BYTE_FORM;
     Ret = "ret", Bare, 0xc3, Register, None;
     Nop = "nop", Bare, 0x90, Register, None;
     Int3 = "int3", Bare, 0xcc, Register, None;

@@ -40,6 +40,12 @@ pub const MMX: &str = "mm";
 pub const MASKS: &str = "k";
 const HIGH_VECTORS: &str = "zmm";
 
+/// The sandbox's base is not for operands.
+pub fn without_base(constraint: Constraint) -> Constraint {
+    const OTHERS: [Reg; 14] = [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, R12, R13, R15, RBP];
+    if constraint == Constraint::Regs(&GENERAL) { Constraint::Regs(&OTHERS) } else { constraint }
+}
+
 pub fn of(code: &[u8]) -> Option<Constraint> {
     use Constraint::*;
     Some(match code {

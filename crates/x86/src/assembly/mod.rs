@@ -1,6 +1,6 @@
 //! Inline assembly: what constraints and modifiers mean on x86-64, and the few statements that need no assembler.
 
-mod constraint;
+pub mod constraint;
 mod simple;
 mod text;
 
@@ -14,13 +14,14 @@ use crate::features::Features;
 use crate::op::{Op, Size};
 use crate::regs::{RAX, RBP, RBX, RCX, RDI, RDX, RSP};
 use crate::rows::Opcode;
-use crate::{X86_64, intrinsic};
+use crate::{X86_64, intrinsic, sandbox};
 
 pub const OPAQUE: lir::Op = lir::Op::NativeEffect(Opcode::Opaque as u16);
 
 impl Assembler for X86_64 {
     fn constraint(&self, code: &[u8]) -> Option<Constraint> {
-        constraint::of(code)
+        let constraint = constraint::of(code);
+        if self.features.contains(Features::SANDBOX) { constraint.map(constraint::without_base) } else { constraint }
     }
 
     fn clobber(&self, code: &[u8]) -> Option<Constraint> {
@@ -36,6 +37,8 @@ impl Assembler for X86_64 {
     }
 
     fn translate(&self, template: &[u8], dialect: Dialect, wrapping: &Wrapping) -> Vec<Chunk> {
+        let confined = self.features.contains(Features::SANDBOX).then(|| sandbox::text::confine(template, dialect));
+        let template = confined.as_deref().unwrap_or(template);
         let is_bare = wrapping.labels.is_none() && wrapping.stage.is_none() && !wrapping.has_wide_vectors();
         let encoded = is_bare.then(|| simple::encode_all(template, dialect)).flatten();
         encoded.unwrap_or_else(|| vec![Chunk::Text(text::wrap(template, dialect, wrapping))])
@@ -72,7 +75,7 @@ impl Assembler for X86_64 {
     }
 
     fn exchange_pair(&self, b: &mut Builder, address: Val, expected: &[Val], new: &[Val]) -> [Val; 2] {
-        let (mut code, pair) = (Vec::new(), Address { base: Some(RDI.number()), ..Address::default() });
+        let (mut code, pair) = (Vec::new(), self.at_rdi(0));
         encode(&mut code, &Op::new(Opcode::LockCmpxchg16b), &[], Some(&pair), false);
         let inputs = [(RDI, address), (RAX, expected[0]), (RDX, expected[1]), (RBX, new[0]), (RCX, new[1])];
         let statement = Statement { chunks: vec![Chunk::Bytes(code)], clobbers: RegSet::of(&[RAX, RDX]), passed: 0 };
@@ -86,7 +89,7 @@ impl Assembler for X86_64 {
         let mut code = Vec::from(if marks.shadow_stack { SAVE_SHADOW_POINTER } else { &[] });
         let mut second_return = Vec::from(if marks.branch_targets { &BRANCH_TARGET[..] } else { &[] });
         encode(&mut second_return, &Op::new(Opcode::MovImm).with_imm(1), &[RAX.number()], None, false);
-        let mut first_return = buffer_access(Opcode::MovTo, RAX, RESUME_ADDRESS);
+        let mut first_return = buffer_access(Opcode::MovTo, RAX, &self.at_rdi(RESUME_ADDRESS));
         encode(&mut first_return, &Op::new(Opcode::MovImm), &[RAX.number()], None, false);
         first_return.extend([SHORT_JUMP, second_return.len() as u8]);
         let resume = Address { is_relative: true, displacement: first_return.len() as i32, ..Address::default() };
@@ -98,12 +101,25 @@ impl Assembler for X86_64 {
     }
 
     fn long_jump(&self, b: &mut Builder, buffer: Val) {
-        let fields = [(RBP, FRAME_POINTER), (RAX, RESUME_ADDRESS), (RSP, STACK_POINTER)];
+        let is_sandboxed = self.features.contains(Features::SANDBOX);
+        let fields =
+            [(RBP, FRAME_POINTER), (RAX, RESUME_ADDRESS), (if is_sandboxed { RCX } else { RSP }, STACK_POINTER)];
         let mut code = Vec::from(if b.tables.traits.marks.shadow_stack { UNWIND_SHADOW_STACK } else { &[] });
-        code.extend(fields.map(|(reg, offset)| buffer_access(Opcode::Mov, reg, offset)).concat());
-        encode(&mut code, &Op::new(Opcode::JumpIndirect), &[RAX.number()], None, false);
+        code.extend(fields.map(|(reg, offset)| buffer_access(Opcode::Mov, reg, &self.at_rdi(offset))).concat());
+        if is_sandboxed {
+            code.extend(sandbox::RESUME);
+        } else {
+            encode(&mut code, &Op::new(Opcode::JumpIndirect), &[RAX.number()], None, false);
+        }
         let statement = Statement { chunks: vec![Chunk::Bytes(code)], ..Statement::default() };
         b.statement(self.statement_op(false), &[(RDI, buffer)], statement);
+    }
+}
+
+impl X86_64 {
+    fn at_rdi(self, displacement: i32) -> Address {
+        let is_in_sandbox = self.features.contains(Features::SANDBOX);
+        Address { base: Some(RDI.number()), displacement, is_in_sandbox, ..Address::default() }
     }
 }
 
@@ -133,8 +149,8 @@ const UNWIND_SHADOW_STACK: &[u8] = &[
 
 const SHORT_JUMP: u8 = 0xeb;
 
-fn buffer_access(opcode: Opcode, reg: Reg, displacement: i32) -> Vec<u8> {
-    let (mut code, field) = (Vec::new(), Address { base: Some(RDI.number()), displacement, ..Address::default() });
-    encode(&mut code, &Op::sized(opcode, Size::Qword), &[reg.number()], Some(&field), false);
+fn buffer_access(opcode: Opcode, reg: Reg, field: &Address) -> Vec<u8> {
+    let mut code = Vec::new();
+    encode(&mut code, &Op::sized(opcode, Size::Qword), &[reg.number()], Some(field), false);
     code
 }

@@ -66,6 +66,11 @@ impl Expander<'_> {
             Primitive::SetRoundingMode => Some(self.set_rounding_mode(args[0])),
             Primitive::Environment(action) => self.environment(action, args),
             Primitive::Trampoline => Some(self.trampoline(args.try_into().ok()?)),
+            Primitive::SegmentBase(_) | Primitive::SegmentLoad(..) | Primitive::SegmentStore(..)
+                if self.features.contains(Features::SANDBOX) =>
+            {
+                None
+            }
             Primitive::SegmentBase(segment) => Some(self.segment_base(segment)),
             Primitive::SegmentLoad(segment, bytes) | Primitive::SegmentStore(segment, bytes) => {
                 Some(self.segment_access(segment, bytes, ty, args))

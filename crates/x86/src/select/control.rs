@@ -5,6 +5,7 @@ use palisade_codegen::mir::{self, Operand, Role};
 use smallvec::SmallVec;
 
 use super::Rules;
+use crate::features::Features;
 use crate::op::{Base, Memory, Op, Size};
 use crate::regs::R11;
 use crate::rows::Opcode;
@@ -19,6 +20,11 @@ impl Rules<'_, '_> {
             End::Table(index, table) => self.jump_through_table(index, table),
             End::Indirect(address) => {
                 let op = Op::new(Opcode::JumpIndirect).with_imm(-1);
+                // The sandbox checks the target in a register, and none may be free for that later.
+                if self.features.contains(Features::SANDBOX) {
+                    let target = Operand::used(self.cx.reg(address));
+                    return self.push(op, &[target]);
+                }
                 let source = self.source(&op, address);
                 self.push_with(op, &[], source);
             }
