@@ -1,1 +1,35 @@
-//! Builds the C and C++ library of sandboxed programs. Internal to Palisade: use the `palisade` crate.
+//! Builds the C and C++ library of sandboxed programs, and links programs with it. Internal to Palisade: use the
+//! `palisade` crate.
+//!
+//! The library is musl, libc++, libc++abi and libunwind (`source`), with our own files in place of all that touches
+//! the machine (`port`). Clang turns it into bitcode (`recipe`, `front_end`), and the [`Backend`] turns that into
+//! objects (`library`). Each stage has its own entries in the `cache`, so a new Palisade repeats only the last.
+
+mod cache;
+pub mod cc;
+pub mod check;
+mod front_end;
+mod imports;
+mod library;
+mod port;
+mod progress;
+mod recipe;
+mod source;
+mod sysroot;
+mod target;
+
+use std::path::Path;
+
+use palisade_driver::{Bitcode, Result};
+
+/// The code generator and the validator.
+pub trait Backend {
+    /// All that decides its output, besides the running program.
+    fn options(&self) -> String;
+
+    /// Makes a sandboxed object of each module, with a section for each symbol.
+    fn compile(&self, modules: Vec<Bitcode>) -> Result<Vec<Vec<u8>>>;
+
+    /// Fails unless the runtime would accept this file.
+    fn validate(&self, module: &Path) -> Result<()>;
+}

@@ -5,6 +5,7 @@ mod bisect;
 mod cfi;
 mod codegen;
 mod compile;
+mod guest;
 mod host;
 mod interpret;
 mod job_server;

@@ -61,6 +61,7 @@ pub struct Compiled<'m> {
     functions: Vec<(GlobalId, Fragment)>,
     assembled: palisade_elf::Assembled,
     layout: palisade_elf::Options,
+    is_sandboxed: bool,
     warnings: Vec<Error>,
     dump: String,
     timings: Timings,
@@ -257,6 +258,7 @@ impl Compiler {
             architecture,
             functions: Vec::new(),
             layout: self.layout,
+            is_sandboxed: self.backend.sandbox,
             warnings: Vec::new(),
             assembled: Default::default(),
             dump: String::new(),
@@ -286,7 +288,11 @@ impl Compiled<'_> {
 
     /// The bytes of an ELF object.
     pub fn object(&self) -> Result<Vec<u8>> {
-        self.module.blame(self.lay_out(self.layout).and_then(|object| object.to_bytes()))
+        let object = self.module.blame(self.lay_out(self.layout).and_then(|object| object.to_bytes()))?;
+        if self.is_sandboxed {
+            self.module.blame(palisade_guest::check::object(&object).map_err(palisade_ir::Error::unsupported))?;
+        }
+        Ok(object)
     }
 
     /// The object's instructions and data, for people to read.

@@ -43,7 +43,7 @@ pub struct Codegen {
     #[arg(long, help_heading = INSPECTION)]
     verify_each: bool,
     #[arg(long, hide = true)]
-    jump_tables: bool,
+    pub jump_tables: bool,
     #[command(flatten)]
     schemas: Schemas,
 }

@@ -26,7 +26,7 @@ pub fn from_driver(error: driver::Error) -> Error {
     }
 }
 
-fn to_driver(error: Error) -> driver::Error {
+pub fn to_driver(error: Error) -> driver::Error {
     driver::Error::Host(error.into())
 }
 

@@ -75,7 +75,11 @@ fn run_cc(language: Language, words: &[OsString]) -> Result<u8> {
             if word == "--" { words.len() } else { 1 + usize::from(word.as_encoded_bytes().starts_with(b"-X")) };
         others.extend_from_slice(words.split_off(..count.min(words.len())).unwrap_or_default());
     }
-    host::drive(&Options::parse_from(own).codegen, |host| cc::run(host, language, &others))
+    let codegen = Options::parse_from(own).codegen;
+    host::drive(&codegen, |host| match codegen.sandbox {
+        true => palisade_guest::cc::run(host, &codegen, language, &others),
+        false => cc::run(host, language, &others),
+    })
 }
 
 fn run_cargo(mut words: &[OsString]) -> Result<u8> {

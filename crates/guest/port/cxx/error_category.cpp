@@ -1,0 +1,3 @@
+// It configures the headers in its own way, so it can share no unit.
+
+#include <libcxx/src/error_category.cpp>

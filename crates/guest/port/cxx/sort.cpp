@@ -1,0 +1,3 @@
+// Sorting of built-in types.
+
+#include <libcxx/src/algorithm.cpp>

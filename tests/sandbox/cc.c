@@ -1,0 +1,47 @@
+// `palisade cc --sandbox` with what people and build systems pass.
+
+// --- compiles_and_links
+// RUN: palisade cc --sandbox -c %s -o a.o && ar rc liba.a a.o && palisade cc --sandbox -L. -la -lm -pthread && palisade run a.out
+// RUN: palisade-cc -Werror -static -no-pie -g -s %s --sandbox --target x86_64-linux-gnu -o 'a b' && palisade run 'a b'
+// RUN: palisade cc --sandbox -r %s -o a.o && palisade cc --sandbox a.o && palisade run a.out
+// RUN: palisade cc --sandbox -S %s -o a.s && palisade cc --sandbox a.s && palisade run a.out
+// STDOUT: hello
+#include <stdio.h>
+#if !defined __PALISADE_SANDBOX__ || defined __GLIBC__ || __has_include(<linux/types.h>)
+#error These are the host's headers.
+#endif
+int main(void) { puts("hello"); }
+
+// --- the_library_has_all_that_it_needs
+// RUN: palisade c++ --sandbox -xc %s -Wl,--no-gc-sections,--whole-archive && palisade run a.out
+int main(void) { return 0; }
+
+// --- foreign_code_is_refused
+// RUN: palisade cc -c %s -o a.o && ! palisade cc --sandbox a.o 2>&1 | cat && test ! -e a.out
+// CHECK: a.out: error: in @main:
+int main(void) { return 0; }
+
+// --- host_libraries_are_out_of_reach
+// RUN: ! palisade cc --sandbox %s -lmvec 2>&1 | cat
+// CHECK: cannot find -lmvec
+int main(void) { return 0; }
+
+// --- undefined_functions_of_a_library_are_imports
+// RUN: palisade cc --sandbox -shared %s -o a && palisade validate a > /dev/null && nm a | grep -o '__palisade_import.*\| T twice\| W malloc' && ! palisade cc --sandbox -shared -Wl,-z,defs %s 2> /dev/null
+// STDOUT: __palisade_import_from_host
+// STDOUT:  W malloc
+// STDOUT:  T twice
+int from_host(int);
+[[gnu::weak]] int optional(void);
+int twice(int x) { return optional ? optional() : from_host(from_host(x)); }
+
+// --- other_targets
+// RUN: palisade cc --sandbox --target=aarch64-linux-gnu %s
+// STATUS: 3
+// STDERR: palisade: error: --sandbox is not supported for aarch64-linux-gnu; the targets are x86_64-linux-gnu and armv7-linux-gnueabihf
+
+// --- wrong_sources
+// RUN: ! PALISADE_CACHE=cache PALISADE_GUEST_SOURCE=%s palisade cc --sandbox %s 2>&1 | cat
+// RUN: ! PALISADE_CACHE=cache PALISADE_GUEST_SOURCE=. palisade cc --sandbox %s 2>&1 | cat
+// RUN: mkdir -p lib/{libc/{musl,include/{{arm,x86_64}-linux,generic}-musl},libcxx,libcxxabi,libunwind} && ! PALISADE_CACHE=cache PALISADE_GUEST_SOURCE=. palisade cc --sandbox %s 2>&1 | cat
+// CHECK: ziglang==0.14.1

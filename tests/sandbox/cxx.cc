@@ -1,0 +1,48 @@
+// Something from each unit of the C++ library.
+
+// RUN: palisade c++ --sandbox -std=c++20 %s -o a && palisade run --dir . a
+// STDOUT: 2.5 std::out_of_range
+#include <algorithm>
+#include <cassert>
+#include <charconv>
+#include <cstdlib>
+#include <cxxabi.h>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <iostream>
+#include <random>
+
+static int destroyed, allocations;
+struct Counted { ~Counted() { destroyed++; } };
+thread_local std::string text = "set at first use";
+
+void *operator new(std::size_t size) { return allocations++, std::malloc(size); }
+
+int main() {
+    std::ofstream("file") << 2.5;
+    assert(std::filesystem::file_size("file") == 3 && text.size() == 16 && allocations > 0);
+    double number;
+    std::ifstream("file") >> number;
+    char digits[8] = {};
+    std::to_chars(digits, digits + 7, number);
+
+    std::vector<int> values = {3, 1, 2};
+    std::shuffle(values.begin(), values.end(), std::random_device());
+    std::sort(values.begin(), values.end());
+    assert(std::async(std::launch::deferred, [&] { return values[2]; }).get() == 3);
+    try {
+        std::thread([] {}).join();
+        std::abort();
+    } catch (const std::system_error &) {
+    }
+
+    try {
+        Counted counted;
+        // It unwinds through the C library.
+        std::qsort(values.data(), 3, sizeof(int), [](auto, auto) { return std::vector<int>().at(0); });
+    } catch (const std::exception &error) {
+        assert(destroyed == 1);
+        std::cout << digits << ' ' << abi::__cxa_demangle(typeid(error).name(), nullptr, nullptr, nullptr) << '\n';
+    }
+}
