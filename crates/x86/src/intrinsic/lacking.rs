@@ -8,6 +8,7 @@ use palisade_ir::Align;
 
 use crate::X86_64;
 use crate::encode::encode;
+use crate::features::Features;
 use crate::regs::{R11, RAX, RCX, RDI, RDX, RSI};
 use crate::rows::Opcode;
 
@@ -31,8 +32,17 @@ pub fn is_lacking(name: &[u8]) -> bool {
     })
 }
 
-/// It asks the kernel itself to write, since the program may have no C library.
 pub fn stop(target: X86_64, b: &mut Builder, name: &[u8], result: &[Ty]) -> Vec<Val> {
+    // The sandbox allows no system call, and reports a trap itself.
+    if !target.features.contains(Features::SANDBOX) {
+        report(target, b, name);
+    }
+    b.emit(Node::new(Op::Trap, Ty::Void, []));
+    result.iter().map(|&ty| b.zero(ty)).collect()
+}
+
+/// It asks the kernel itself to write, since the program may have no C library.
+fn report(target: X86_64, b: &mut Builder, name: &[u8]) {
     let message = [b"palisade: the program reached @", name, b", which is not supported\n"].concat();
     let text = b.new_slot(message.len() as u32, Align::ONE);
     for (offset, &byte) in (0..).zip(&message) {
@@ -44,6 +54,4 @@ pub fn stop(target: X86_64, b: &mut Builder, name: &[u8], result: &[Ty]) -> Vec<
     encode(&mut code, &crate::op::Op::new(Opcode::Syscall), &[], None, false);
     let statement = Statement { chunks: vec![Chunk::Bytes(code)], clobbers: RegSet::of(&[RAX, RCX, R11]), passed: 0 };
     b.statement(target.statement_op(false), &[(RAX, call), (RDI, file), (RSI, text), (RDX, len)], statement);
-    b.emit(Node::new(Op::Trap, Ty::Void, []));
-    result.iter().map(|&ty| b.zero(ty)).collect()
 }
