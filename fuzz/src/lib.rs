@@ -1,4 +1,4 @@
-//! What both fuzz targets do with their input.
+//! What the fuzz targets of the two readers do with their input.
 
 use std::sync::{Arc, Once};
 

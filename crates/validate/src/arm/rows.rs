@@ -137,7 +137,7 @@ pub static ROWS: &[Row] = {
         row("bx",     "cccc 0001 0010 1111 1111 1111 0001 rrrr", BranchIndirect { links: false }),
         row("blx",    "cccc 0001 0010 1111 1111 1111 0011 rrrr", BranchIndirect { links: true }),
 
-        // Data processing: with an immediate, a register shifted by a constant, and one shifted by a register.
+        // Data processing: with an immediate, a register, one shifted by a constant, and one shifted by a register.
         row("bic",    "cccc 0011 110s pppp wwww .... .... ....", Mask),
         row("nop/yield", "cccc 0011 0010 0000 1111 0000 0000 000.", Plain),
         row("mov/mvn", "cccc 0011 1.1s 0000 wwww .... .... ....", Patchable(0xfff)),
@@ -146,14 +146,18 @@ pub static ROWS: &[Row] = {
         row("adds",   "cccc 0010 1001 1111 .... .... .... ....", Forbidden),
         row("subs",   "cccc 0010 0101 1111 .... .... .... ....", Forbidden),
         row("add/sub/and/eor", "cccc 0010 ...s pppp wwww .... .... ....", Plain),
-        row("add/sub/and/eor", "cccc 0000 ...s pppp wwww .... ...0 pppp", Plain),
+        row("add/sub/and/eor", "cccc 0000 ...s pppp wwww 0000 0000 pppp", Plain),
+        row("add/sub/and/eor", "cccc 0000 ...s pppp wwww .... ...0 rrrr", Plain),
         row("add/sub/and/eor", "cccc 0000 ...s rrrr wwww rrrr 0..1 rrrr", Plain),
         row("cmp/tst", "cccc 0011 0..1 pppp 0000 .... .... ....", Plain),
-        row("cmp/tst", "cccc 0001 0..1 pppp 0000 .... ...0 pppp", Plain),
+        row("cmp/tst", "cccc 0001 0..1 pppp 0000 0000 0000 pppp", Plain),
+        row("cmp/tst", "cccc 0001 0..1 pppp 0000 .... ...0 rrrr", Plain),
         row("cmp/tst", "cccc 0001 0..1 rrrr 0000 rrrr 0..1 rrrr", Plain),
-        row("mov/mvn", "cccc 0001 1.1s 0000 wwww .... ...0 pppp", Plain),
+        row("mov/mvn", "cccc 0001 1.1s 0000 wwww 0000 0000 pppp", Plain),
+        row("mov/mvn", "cccc 0001 1.1s 0000 wwww .... ...0 rrrr", Plain),
         row("mov/mvn", "cccc 0001 1.1s 0000 wwww rrrr 0..1 rrrr", Plain),
-        row("orr/bic", "cccc 0001 1.0s pppp wwww .... ...0 pppp", Plain),
+        row("orr/bic", "cccc 0001 1.0s pppp wwww 0000 0000 pppp", Plain),
+        row("orr/bic", "cccc 0001 1.0s pppp wwww .... ...0 rrrr", Plain),
         row("orr/bic", "cccc 0001 1.0s rrrr wwww rrrr 0..1 rrrr", Plain),
 
         // Multiplication and division.

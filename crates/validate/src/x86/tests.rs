@@ -1,6 +1,11 @@
 //! Compares the decoder with an independent one, on every opcode under many prefixes.
 
-use iced_x86::{Decoder, DecoderOptions, FlowControl, InstructionInfoFactory, Mnemonic, OpAccess, OpKind, Register};
+use std::collections::HashSet;
+
+use iced_x86::{
+    Code, CpuidFeature, Decoder, DecoderOptions, FlowControl, InstructionInfoFactory, Mnemonic, OpAccess, OpKind,
+    Register,
+};
 
 use super::*;
 
@@ -39,7 +44,7 @@ fn number(register: Register) -> Option<u8> {
     register.is_gpr().then(|| register.full_register().number() as u8)
 }
 
-fn compare(ours: &Instruction, bytes: &Window, factory: &mut InstructionInfoFactory) {
+fn compare(ours: &Instruction, bytes: &Window, factory: &mut InstructionInfoFactory) -> Code {
     let theirs = Decoder::with_ip(64, bytes, 0, DecoderOptions::NONE).decode();
     let context = || format!("{:02x?}: {} against {theirs}", &bytes[..ours.len], ours.entry.name);
     assert!(!theirs.is_invalid(), "{}", context());
@@ -96,11 +101,23 @@ fn compare(ours: &Instruction, bytes: &Window, factory: &mut InstructionInfoFact
         assert!(!is_in_segment || !registers.any(Register::is_gpr64), "{}", context());
         assert!(!theirs.is_vsib() && theirs.memory_size().size() <= 32, "{}", context());
     }
+    theirs.code()
+}
+
+/// Whether it belongs to an extension for vectors or bits that compilers use, and so should be allowed.
+fn is_wanted(code: Code) -> bool {
+    use CpuidFeature::*;
+    let extensions =
+        [SSE, SSE2, SSE3, SSSE3, SSE4_1, SSE4_2, AVX, AVX2, FMA, F16C, AES, PCLMULQDQ, SHA, BMI1, BMI2, LZCNT, POPCNT];
+    let name = format!("{code:?}");
+    code.cpuid_features().iter().all(|feature| extensions.contains(feature))
+        && !["_mm", "Cvtpi", "gather", "askmovdqu", "EVEX", "fence_"].iter().any(|part| name.contains(part))
 }
 
 #[test]
 fn lengths_addresses_and_writes_agree_with_another_decoder() {
     let (mut random, mut factory, mut accepted) = (fastrand::Rng::with_seed(1), InstructionInfoFactory::new(), 0);
+    let mut seen = HashSet::new();
     for opening in openings() {
         for opcode in 0..=255 {
             let mut bytes = [0; 32];
@@ -108,18 +125,19 @@ fn lengths_addresses_and_writes_agree_with_another_decoder() {
             bytes[..opening.len()].copy_from_slice(&opening);
             bytes[opening.len()] = opcode;
             // Each digit, with an address and with a register. Where the whole byte can matter, each register.
-            let is_x87 = opening.is_empty() && opcode & 0xf8 == 0xd8;
-            for mod_rm in (0..=255).filter(|mod_rm| is_x87 || mod_rm & 0x47 == 0x40) {
+            let tries_all = matches!((&opening[..], opcode), ([], 0xd8..=0xdf) | ([0x0f], 0x01 | 0xae));
+            for mod_rm in (0..=255).filter(|mod_rm| tries_all || mod_rm & 0x47 == 0x40) {
                 let mode = if mod_rm < 0x80 { random.u8(..3) } else { 3 };
-                bytes[opening.len() + 1] = if is_x87 { mod_rm } else { mode << 6 | mod_rm & 0x38 | random.u8(..8) };
+                bytes[opening.len() + 1] = if tries_all { mod_rm } else { mode << 6 | mod_rm & 0x38 | random.u8(..8) };
                 if let Ok(ours) = decode(&TABLE, &bytes) {
-                    compare(&ours, &bytes, &mut factory);
+                    seen.insert(compare(&ours, &bytes, &mut factory));
                     accepted += 1;
                 }
             }
         }
     }
     assert!(accepted > 100_000, "{accepted}");
+    assert_eq!(Vec::from_iter(Code::values().filter(|code| is_wanted(*code) && !seen.contains(code))), []);
 }
 
 #[test]
