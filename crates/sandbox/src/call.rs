@@ -210,6 +210,8 @@ impl Instance {
 
     fn describe(&self, signal: &Signal) -> Error {
         let address = signal.address.wrapping_sub(self.space.base());
+        let is_near = signal.number != libc::SIGSEGV || signal.address == 0 || switch::is_within_guards(address);
+        assert!(is_near, "valid code reached {:#x}, which is beyond its sandbox's guards", signal.address);
         let cause = match (signal.number, u32::try_from(address)) {
             (TIMER_SIGNAL, _) => return out_of_time(),
             (libc::SIGFPE, _) => "a division by zero, or another arithmetic fault".to_owned(),

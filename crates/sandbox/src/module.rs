@@ -4,7 +4,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::{fmt, io};
 
 use palisade_validate::Machine;
@@ -158,9 +158,10 @@ impl fmt::Debug for Module {
 fn lay_out(image: &Image) -> io::Result<(File, Vec<Segment>)> {
     let file =
         File::from(rustix::fs::memfd_create("palisade-module", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
-    let (code, targets) = switch::trampolines();
+    static TRAMPOLINE_CODE: LazyLock<(Vec<u8>, Vec<u8>)> = LazyLock::new(switch::trampolines);
+    let (code, targets) = &*TRAMPOLINE_CODE;
     let trampolines =
-        image::Segment { addresses: TRAMPOLINES..FIRST_CODE, bytes: &code, access: image::Access::Execute };
+        image::Segment { addresses: TRAMPOLINES..FIRST_CODE, bytes: code, access: image::Access::Execute };
     let mut segments = Vec::new();
     for segment in [&trampolines].into_iter().chain(&image.segments) {
         let (pages, start) = (segment.pages(), segment.addresses.start);
@@ -178,7 +179,7 @@ fn lay_out(image: &Image) -> io::Result<(File, Vec<Segment>)> {
     let mut len = u64::from(MACHINE.image_limit());
     if switch::BUNDLE_BYTES.is_none() {
         len += TARGET_MAP_DISTANCE;
-        file.write_all_at(&targets, TARGET_MAP_DISTANCE + u64::from(TRAMPOLINES))?;
+        file.write_all_at(targets, TARGET_MAP_DISTANCE + u64::from(TRAMPOLINES))?;
         file.write_all_at(&image.accepted.targets, TARGET_MAP_DISTANCE + u64::from(image.code().addresses.start))?;
     }
     file.set_len(len)?;

@@ -13,8 +13,9 @@ use libc::{SA_ONSTACK, SA_SIGINFO, SIG_DFL, SIG_IGN, SIGBUS, SIGFPE, SIGILL, SIG
 use crate::switch::{self, Context, MACHINE, PROGRAM_COUNTER, Signal};
 use crate::{Error, Result};
 
-/// Programs seldom use it, and by default it does nothing.
-pub const TIMER_SIGNAL: c_int = libc::SIGURG;
+/// A real-time signal far from both ends of their range, where programs pick theirs. Those are queued, so a timer
+/// cannot swallow one that is meant for the host.
+pub const TIMER_SIGNAL: c_int = 53;
 const HANDLED: [c_int; 6] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, TIMER_SIGNAL];
 
 /// The host's handlers run on it too.
@@ -114,7 +115,6 @@ unsafe fn pass_on(number: c_int, info: *mut siginfo_t, interrupted: *mut c_void,
     // SAFETY: the flags say which type the earlier handler has, and it is called as the kernel would call it.
     unsafe {
         match previous.sa_sigaction {
-            SIG_DFL | SIG_IGN if number == TIMER_SIGNAL => {}
             SIG_IGN if !is_fault => {}
             SIG_DFL | SIG_IGN => {
                 set_action(number, &default);

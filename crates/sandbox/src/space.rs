@@ -57,10 +57,14 @@ impl Space {
 
     /// Forgets everything, the target map included.
     pub fn clear(&mut self) -> Result<()> {
-        self.regions.clear();
-        let inside = switch::replaceable(self.base);
-        // SAFETY: the range is reserved for this space, and `&mut self` shows that no slice of it is on loan.
-        unsafe { discard(inside) }
+        while let Some((&start, &(end, _))) = self.regions.first_key_value() {
+            self.unmap(start..end)?;
+        }
+        if switch::BUNDLE_BYTES.is_none() {
+            // SAFETY: the target map is within the lower guard, which is reserved for this space.
+            unsafe { discard(self.target_address(0)..self.base) }?;
+        }
+        Ok(())
     }
 
     /// Gives pages an access. Those that were not mapped are zero.
@@ -69,7 +73,7 @@ impl Space {
         // If the call fails half way, the host must not count on these pages.
         self.record(pages.clone(), Some(Access::None));
         let host = self.host_pages(&pages);
-        // SAFETY: as in `clear`.
+        // SAFETY: the pages are reserved for this space, and `&mut self` shows that no slice of them is on loan.
         unsafe { mm::mprotect(host.start as _, host.len(), access.flags()) }?;
         if access == Access::Execute {
             switch::flush_code(host);
@@ -82,7 +86,7 @@ impl Space {
         if self.regions_in(pages.clone()).all(|(region, _)| region.start < pages.start && region.end > pages.end) {
             self.check_room()?;
         }
-        // SAFETY: as in `clear`.
+        // SAFETY: as in `protect`.
         unsafe { discard(self.host_pages(&pages)) }?;
         self.record(pages, None);
         Ok(())
@@ -90,7 +94,7 @@ impl Space {
 
     /// Maps a private copy of the same offsets of a sealed file.
     pub fn map_file(&mut self, pages: Range<u32>, file: &File, access: Access) -> Result<()> {
-        // SAFETY: as in `clear`.
+        // SAFETY: as in `protect`.
         unsafe { map_file(self.host_pages(&pages), file, pages.start.into(), access) }?;
         self.record(pages, Some(access));
         Ok(())
@@ -99,14 +103,14 @@ impl Space {
     /// Maps the targets of these pages of code, which lie as far above their addresses in the file as they lie below
     /// them in memory.
     pub fn map_targets(&mut self, pages: Range<u32>, file: &File) -> Result<()> {
-        // SAFETY: the target map is within the lower guard, which is reserved for this space.
+        // SAFETY: as in `clear`.
         unsafe { map_file(self.target_pages(&pages), file, TARGET_MAP_DISTANCE + u64::from(pages.start), Access::Read) }
     }
 
     pub fn write_targets(&mut self, address: u32, targets: &[u8]) -> Result<()> {
         let pages = pages_of(address..address + targets.len() as u32);
         let host = self.target_pages(&pages);
-        // SAFETY: as in `map_targets`. The copy lies within the pages that were just made writable.
+        // SAFETY: as in `clear`. The copy lies within the pages that were just made writable.
         unsafe {
             mm::mprotect(host.start as _, host.len(), Access::Write.flags())?;
             let place = host.start + (address - pages.start) as usize;
@@ -216,8 +220,11 @@ impl Space {
 
 impl Drop for Space {
     fn drop(&mut self) {
-        // SAFETY: the base came from `reserve`, and nothing is on loan.
-        unsafe { switch::release(self.base) };
+        // On ARM the next space gets the same range, and must not find anything there.
+        if self.clear().is_ok() {
+            // SAFETY: the base came from `reserve`, and nothing is on loan.
+            unsafe { switch::release(self.base) };
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 use std::arch::{global_asm, naked_asm};
 use std::mem::offset_of;
 use std::ops::Range;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use palisade_validate::arm::FILL;
@@ -79,40 +80,42 @@ impl Lasting {
 
 /// Returns the base of the sandbox.
 pub fn reserve() -> Result<usize> {
-    if std::hint::black_box(&raw const PALISADE_SANDBOX) as usize != RESERVED.start {
-        return Err(Error::new(ErrorKind::Unsupported, "this program was not linked with room for an ARM sandbox"));
+    let [section, code] = std::hint::black_box([&raw const PALISADE_SANDBOX as usize, leave as *const () as usize]);
+    // An odd address is that of Thumb code.
+    if section != RESERVED.start || code % 2 != 0 {
+        let message = "this program is not A32 code that was linked with room for a sandbox";
+        return Err(Error::new(ErrorKind::Unsupported, message));
     }
+    static IS_CLAIMED: LazyLock<rustix::io::Result<()>> = LazyLock::new(claim);
+    IS_CLAIMED.map_err(|error| Error::io("reserve the sandbox", error))?;
     if IS_TAKEN.swap(true, Ordering::Acquire) {
         return Err(Error::new(ErrorKind::Unsupported, "on ARM a process can have only one instance at a time"));
     }
+    Ok(0)
+}
+
+/// The linker puts the program's headers just below the section, writable. Unwinding needs to read them.
+fn claim() -> rustix::io::Result<()> {
     let headers = &raw const __ehdr_start as usize;
-    // SAFETY: the section exists only to be the sandbox, and the flag makes this its one owner. The linker puts the
-    // program's headers just below it, writable; unwinding only reads them.
-    let outcome = unsafe {
-        discard(RESERVED).and_then(|()| match headers < RESERVED.start {
-            true => {
-                mm::mprotect(headers as _, (RESERVED.start - headers).min(PAGE_BYTES as usize), MprotectFlags::READ)
-            }
-            false => Ok(()),
-        })
-    };
-    outcome.map(|()| 0).map_err(|error| {
-        IS_TAKEN.store(false, Ordering::Release);
-        Error::io("reserve the sandbox", error)
-    })
+    // SAFETY: the section exists only to be the sandbox, and nothing writes the headers.
+    unsafe {
+        discard(RESERVED)?;
+        if headers < RESERVED.start {
+            mm::mprotect(headers as _, RESERVED.start - headers, MprotectFlags::READ)?;
+        }
+    }
+    Ok(())
 }
 
 /// # Safety
-/// The sandbox was reserved, and is not used again.
+/// The sandbox was reserved, is empty, and is not used again.
 pub unsafe fn release(_: usize) {
-    // SAFETY: the caller still owns the range.
-    _ = unsafe { discard(RESERVED) };
     IS_TAKEN.store(false, Ordering::Release);
 }
 
-/// All of the reservation that a space maps pages in.
-pub fn replaceable(_: usize) -> Range<usize> {
-    RESERVED
+/// Whether an address is in the sandbox or its guards. Linux never maps the last page.
+pub fn is_within_guards(address: usize) -> bool {
+    address < RESERVED.end || address.wrapping_neg() <= PAGE_BYTES as usize
 }
 
 pub fn flush_code(range: Range<usize>) {
@@ -155,7 +158,6 @@ macro_rules! switch_asm {
 /// # Safety
 /// See [`super::run`].
 #[unsafe(naked)]
-#[instruction_set(arm::a32)]
 pub(super) unsafe extern "C" fn enter(context: *mut Context) -> u32 {
     switch_asm!(
         "vmrs r3, fpscr; push {{r3-r11, lr}}; vpush {{d8-d15}}",
@@ -174,7 +176,6 @@ pub(super) unsafe extern "C" fn enter(context: *mut Context) -> u32 {
 
 /// Returns from `enter`. A trampoline has put its number in `ip`.
 #[unsafe(naked)]
-#[instruction_set(arm::a32)]
 unsafe extern "C" fn leave() {
     switch_asm!(
         "str sp, [r9, #{stack}]; ldr sp, [r9, #{host_stack}]",

@@ -35,7 +35,7 @@ impl Lasting {
 never_called! {
     [fn reserve() -> crate::Result<usize>]
     [unsafe fn release(_: usize)]
-    [fn replaceable(_: usize) -> Range<usize>]
+    [fn is_within_guards(_: usize) -> bool]
     [fn flush_code(_: Range<usize>)]
     [fn trampolines() -> (Vec<u8>, Vec<u8>)]
     [unsafe fn enter(_: *mut Context) -> u32]

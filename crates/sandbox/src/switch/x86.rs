@@ -101,9 +101,9 @@ pub unsafe fn release(base: usize) {
     _ = unsafe { mm::munmap((base - BELOW_BYTES) as _, BELOW_BYTES + ABOVE_BYTES) };
 }
 
-/// All of the reservation that a space maps pages in.
-pub fn replaceable(base: usize) -> Range<usize> {
-    base - TARGET_MAP_DISTANCE as usize..base + (1 << 32)
+/// Whether an address, as an offset from the base, is in the sandbox or its guards.
+pub fn is_within_guards(offset: usize) -> bool {
+    offset < ABOVE_BYTES || offset.wrapping_neg() <= TARGET_MAP_DISTANCE as usize
 }
 
 pub fn flush_code(_: Range<usize>) {}

@@ -1,0 +1,60 @@
+//! Faults and time limits.
+
+use std::time::Duration;
+
+use palisade_sandbox::Pointer;
+
+use super::*;
+
+#[test]
+fn a_fault_says_what_and_where() {
+    let (_turn, mut guest) = (turn(), instance(&options()));
+    for (function, cause, names) in [
+        ("load", "null pointer, at 0xc", &["load", "apply"][..]),
+        ("trap", "a trap", &["trap", "apply"]),
+        ("recurse", "a stack overflow", &["recurse"; 32]),
+    ] {
+        let error = guest.call::<_, ()>("apply", (guest.symbol(function).unwrap(), Pointer::at(12))).unwrap_err();
+        assert!(error.kind() == ErrorKind::Fault && error.to_string().contains(cause), "{error:#}");
+        let found = Vec::from_iter(error.backtrace().iter().map(|frame| frame.function.as_deref().unwrap_or("?")));
+        // On ARM the first frame is stopped before it has saved anything, which its table cannot say.
+        assert!(found == names || IS_ARM && function == "recurse" && found[0] == function, "{error:#}");
+        assert_eq!(kind(guest.call::<_, i32>("sum", (1, 2))), ErrorKind::Stopped);
+        guest.reset().unwrap();
+        assert_eq!(guest.call::<_, i32>("sum", (1, 2)).unwrap(), 3);
+    }
+}
+
+#[test]
+fn only_code_runs() {
+    let (_turn, mut guest) = (turn(), instance(&options()));
+    for address in [0, guest.symbol("scratch").unwrap().address(), 0x10040, 0x1ffe0, 0x3ffe_f000, 0xfffe_f000] {
+        assert_eq!(kind(guest.call::<_, ()>("apply", (Pointer::at(address), 0))), ErrorKind::Fault, "{address:#x}");
+        guest.reset().unwrap();
+    }
+}
+
+#[test]
+fn a_wild_stack_pointer_harms_only_the_guest() {
+    let _turn = turn();
+    let mut guest = instance(&Options::new().import("host", |guest, (): ()| guest.call::<_, ()>("recurse", ())));
+    assert_eq!(kind(guest.call::<_, ()>("lose_stack", ())), ErrorKind::Fault);
+}
+
+#[test]
+fn the_time_limit_ends_loops_in_and_around_callbacks() {
+    let _turn = turn();
+    let nested = Options::new().import("host", |guest, (): ()| guest.call::<_, ()>("spin", ()));
+    let mut guest = instance(&nested);
+    for function in ["spin", "to_import"] {
+        guest.set_time_limit(Some(Duration::from_millis(10)));
+        let error = guest.call::<_, ()>(function, ()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TimeLimit);
+        assert!(function != "spin" || error.backtrace()[0].function.as_deref() == Some("spin"));
+        guest.set_time_limit(Some(Duration::MAX));
+        guest.reset().unwrap();
+        assert_eq!(guest.call::<_, i32>("sum", (1, 2)).unwrap(), 3);
+    }
+    guest.set_time_limit(Some(Duration::ZERO));
+    assert_eq!(kind(guest.call::<_, ()>("spin", ())), ErrorKind::TimeLimit);
+}
