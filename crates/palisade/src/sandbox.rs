@@ -30,3 +30,7 @@ impl From<Error> for crate::Error {
         Self::new(kind, format!("{error:#}"))
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Guide;
