@@ -42,7 +42,13 @@ impl Machine<'_> {
                 bytes.chunks(bytes.len() / word_count).map(element).collect()
             }
             ConstantKind::Splat(lane) => self.constant(*lane, site)?.repeat(lane_count(module, data.ty)).into(),
-            ConstantKind::Expr(expr) => self.expression(expr, data.ty, site)?,
+            ConstantKind::Expr(expr) => match self.globals.expressions.get(&constant) {
+                Some(words) => words.clone(),
+                None => {
+                    let words = self.expression(expr, data.ty, site)?;
+                    self.globals.expressions.entry(constant).or_insert(words).clone()
+                }
+            },
             ConstantKind::BlockAddress { function, block } => {
                 Words::from_elem(self.block_address(*function, *block)?.into(), 1)
             }

@@ -2,7 +2,7 @@
 //!
 //! Variables and functions lie close together, so that tables of 32-bit differences between them work.
 
-use palisade_ir::{BlockId, Constant, ConstantKind, GlobalId, GlobalKind, Linkage, Table};
+use palisade_ir::{BlockId, Constant, GlobalId, GlobalKind, Linkage, Table};
 use rustc_hash::FxHashMap;
 
 use crate::call::Callee;
@@ -12,7 +12,7 @@ use crate::memory::{Kind, Request};
 use crate::origin::Site;
 use crate::shape::size_of_type;
 use crate::stop::{Result, defined, unsupported};
-use crate::word::{Pointer, Word};
+use crate::word::{Pointer, Word, Words};
 
 /// The addresses that one function's blocks may have. No bytes stand behind them.
 const LABEL_BYTES: u64 = 1 << 32;
@@ -26,6 +26,8 @@ pub struct Globals {
     addresses: Table<GlobalId, Option<Word>>,
     labels: FxHashMap<GlobalId, Pointer>,
     indirections: u32,
+    /// The values of constant expressions, which may share their operands to any depth.
+    pub expressions: FxHashMap<Constant, Words>,
 }
 
 impl Globals {
@@ -71,12 +73,15 @@ impl Machine<'_> {
                 None => (Kind::Missing(id), MISSING_BYTES),
             },
         };
-        if global.linkage == Linkage::ExternWeak
-            && matches!(kind, Kind::Missing(_) | Kind::Function(Callee::Missing(_)))
-        {
+        // A linker would define the bounds of a section, so they must not pass for absent.
+        let may_be_absent = global.linkage == Linkage::ExternWeak
+            && !["__start_", "__stop_"].iter().any(|bound| name.starts_with(bound));
+        if may_be_absent && matches!(kind, Kind::Missing(_) | Kind::Function(Callee::Missing(_))) {
             return Ok(Some(Word::ZERO));
         }
         let natural = module.layout(global.value_type).map_or(16, |layout| layout.preferred_align.bytes());
+        // LLVM gives a large variable without an alignment 16, and its optimiser counts on that.
+        let natural = if size > 16 { natural.max(16) } else { natural };
         let align = global.align.map_or(natural, |align| align.bytes());
         let request = Request { kind, size, align, site: Some(Site::of(id)), is_zeroed: true };
         Ok(Some(self.memory.require(request)?.into()))
@@ -116,20 +121,26 @@ impl Machine<'_> {
         Ok(defined(&self.constant(function, Site::of(user))?, "the address of a function")?.pointer())
     }
 
-    /// The functions in `llvm.global_ctors` or `llvm.global_dtors`, by rising priority.
-    pub fn listed_functions(&mut self, list: &str) -> Result<Vec<Pointer>> {
-        let module = self.module;
-        let Some(global) = module.find_global(list) else { return Ok(Vec::new()) };
-        let initializer = module.globals[global].as_variable().and_then(|variable| variable.initializer);
-        let mut functions = Vec::new();
-        for &entry in initializer.map_or(&[][..], |list| module.constants[list].operands()) {
-            if let [priority, function, ..] = *module.constants[entry].operands()
-                && module.constants[function].kind != ConstantKind::Zero
-            {
-                functions.push((module.constants[priority].as_unsigned(), self.function_pointer(function, global)?));
+    /// The functions in a list such as `llvm.global_ctors` and in the sections that it stands for, by rising priority.
+    pub fn listed_functions(&mut self, list: &str, section: &str) -> Result<Vec<Pointer>> {
+        const DEFAULT_PRIORITY: u64 = 65535;
+        let (module, mut functions) = (self.module, Vec::new());
+        for (id, global) in module.globals.entries() {
+            let Some(initializer) = global.as_variable().and_then(|variable| variable.initializer) else { continue };
+            if let Some(suffix) = module.names.lossy(global.section).strip_prefix(section) {
+                let priority = suffix.trim_start_matches('.').parse().unwrap_or(DEFAULT_PRIORITY);
+                let words = self.constant(initializer, Site::of(id))?;
+                defined(&words, "the address of a function")?;
+                functions.extend(words.iter().map(|word| (priority, word.pointer())));
+            } else if module.global_name(id) == list.as_bytes() {
+                for &entry in module.constants[initializer].operands() {
+                    let [priority, function, ..] = *module.constants[entry].operands() else { continue };
+                    let priority = module.constants[priority].as_unsigned().unwrap_or(DEFAULT_PRIORITY);
+                    functions.push((priority, self.function_pointer(function, id)?));
+                }
             }
         }
         functions.sort_by_key(|entry| entry.0);
-        Ok(functions.into_iter().map(|entry| entry.1).collect())
+        Ok(functions.into_iter().map(|entry| entry.1).filter(|function| !function.is_null()).collect())
     }
 }

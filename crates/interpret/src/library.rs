@@ -5,7 +5,9 @@
 
 /// Defines a table. A row is the names, which all start with the prefix, the signature, and the function.
 macro_rules! shims {
-    ($table:ident, $prefix:literal: $($($name:literal)|+ $signature:literal |$m:pat_param, $a:pat_param| $body:expr;)*) => {
+    ($table:ident, $prefix:literal:
+        $($($name:literal)|+ $signature:literal |$m:pat_param, $a:pat_param| $body:expr;)*
+    ) => {
         pub const $table: &[$crate::library::Shim] = &[$($crate::library::Shim {
             names: &[$(concat!($prefix, $name)),+],
             signature: $signature,

@@ -18,7 +18,8 @@ use crate::origin::{Cause, Origins, Site};
 use crate::stop::{Result, Stop};
 use crate::word::{Identity, Pointer, Word};
 
-const FIRST_ADDRESS: u64 = 0x1000_0000_0000;
+/// Like a real address, it is not 0 in either half.
+const FIRST_ADDRESS: u64 = 0x5555_1000_0000;
 const GAP_BYTES: u64 = 16;
 /// What each object costs under the memory limit, besides its size.
 const OVERHEAD_BYTES: u64 = 32;
@@ -201,7 +202,12 @@ impl Memory {
     }
 
     fn cost(kind: Kind, size: u64) -> u64 {
-        if matches!(kind, Kind::Global | Kind::Heap(_)) { size.saturating_add(OVERHEAD_BYTES) } else { 0 }
+        match kind {
+            // There must be room for `bad_alloc`.
+            Kind::Heap(Allocator::Exception) if size <= OVERHEAD_BYTES => 0,
+            Kind::Global | Kind::Heap(_) => size.saturating_add(OVERHEAD_BYTES),
+            _ => 0,
+        }
     }
 
     /// The object of a pointer, live or dead, unless it has been forgotten.

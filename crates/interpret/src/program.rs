@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 use palisade_ir::{Error, GlobalId, Module, Type};
 use palisade_semantics::Model;
 
+use crate::call::Callee;
 use crate::code::Operand;
 use crate::frame::STACK_LIMIT_BYTES;
 use crate::library::{Arguments, Host};
 use crate::machine::{Machine, Patience};
 use crate::report::Report;
 use crate::stop::{Fault, Result, Stop, defined};
-use crate::word::Word;
+use crate::word::{Word, Words};
 
 pub struct Options {
     pub model: Model,
@@ -57,7 +58,7 @@ pub fn run<'m>(module: &'m Module, options: &Options, host: Host<'m>) -> Result<
 impl Machine<'_> {
     fn run_program(&mut self, main: GlobalId, arguments: &[Vec<u8>]) -> Result<()> {
         self.load_globals()?;
-        for destructor in self.listed_functions("llvm.global_dtors")? {
+        for destructor in self.listed_functions("llvm.global_dtors", ".fini_array")? {
             self.at_exit(destructor, None);
         }
         let environment = self.environment_variable()?;
@@ -66,9 +67,9 @@ impl Machine<'_> {
             self.string_array(arguments)?.into(),
             self.memory.pointer(environment)?.into(),
         ];
-        for constructor in self.listed_functions("llvm.global_ctors")? {
+        for constructor in self.listed_functions("llvm.global_ctors", ".init_array")? {
             match self.callee(constructor)? {
-                crate::call::Callee::Defined(function) => self.start(function, &words).map(drop)?,
+                Callee::Defined(function) => self.start(function, &words).map(drop)?,
                 _ => self.call_back(constructor, ":", &[]).map(drop)?,
             }
         }
@@ -77,7 +78,7 @@ impl Machine<'_> {
     }
 
     /// Calls a function with as many of `argc`, `argv` and `envp` as it takes.
-    fn start(&mut self, function: GlobalId, words: &[Word; 3]) -> Result<crate::word::Words> {
+    fn start(&mut self, function: GlobalId, words: &[Word; 3]) -> Result<Words> {
         let module = self.module;
         let count =
             module.types.as_function(module.globals[function].value_type).map_or(0, |ty| ty.params.len().min(3));

@@ -14,7 +14,6 @@ pub enum Poison {
 }
 
 impl Poison {
-    #[allow(dead_code)]
     pub(crate) fn model(self) -> Model {
         match self {
             Self::Llvm => Model::Llvm,

@@ -9,7 +9,7 @@ use crate::machine::Machine;
 use crate::origin::{Cause, Site};
 use crate::shape::{lane_bits, lane_count, size_of_type};
 use crate::stop::Result;
-use crate::word::{Identity, Pointer, Word, Words, origin_of, sign_extend};
+use crate::word::{Identity, Pointer, Word, Words, limb_widths, origin_of, sign_extend};
 
 /// What an index of `getelementptr` adds, in bytes.
 #[derive(Clone, Copy)]
@@ -138,7 +138,7 @@ impl Factor {
 
     fn of(index: Scalar) -> Self {
         let value = sign_extend(index.words[0].bits, index.bits.min(64));
-        let high = || index.words.iter().zip(crate::word::limb_widths(index.bits)).skip(1);
+        let high = || index.words.iter().zip(limb_widths(index.bits)).skip(1);
         let fits_signed = high().all(|(word, bits)| sign_extend(word.bits, bits) == value >> 63);
         Self { value, fits_signed, fits_unsigned: high().all(|(word, _)| word.bits == 0) }
     }

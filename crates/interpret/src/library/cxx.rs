@@ -1,7 +1,9 @@
-//! The C++ runtime: that of the Itanium ABI, and the parts of GNU's standard library that its headers leave out of line.
+//! The C++ runtime: that of the Itanium ABI, and what the headers of GNU's standard library leave out of line.
 
 mod container;
 mod exception;
+mod ios;
+mod istream;
 mod ostream;
 mod rtti;
 mod standard_exception;
@@ -19,6 +21,9 @@ pub const TABLES: &[&[Shim]] = &[
     SHIMS,
     container::SHIMS,
     exception::SHIMS,
+    ios::SHIMS,
+    ios::STRING_STREAMS,
+    istream::SHIMS,
     ostream::SHIMS,
     rtti::SHIMS,
     standard_exception::SHIMS,
@@ -63,16 +68,13 @@ shims! { SHIMS, "":
 }
 
 pub fn variable(machine: &mut Machine, name: &str) -> Result<Option<Pointer>> {
-    match name {
-        "_ZSt7nothrow" => machine.own_object(name, 1, |_, _| Ok(())).map(Some),
-        "_ZSt4cout" => ostream::standard(machine, name, 1).map(Some),
-        "_ZSt4cerr" | "_ZSt4clog" => ostream::standard(machine, name, 2).map(Some),
-        _ => match name.split_at_checked(4) {
-            Some(("_ZTI", ty)) => rtti::type_info(machine, ty),
-            Some(("_ZTV", class)) => rtti::vtable(machine, class),
-            _ => Ok(None),
-        },
-    }
+    let found = match name.split_at_checked(4) {
+        _ if name == "_ZSt7nothrow" => Some(machine.own_object(name, 1, |_, _| Ok(()))?),
+        Some(("_ZTI", ty)) => rtti::type_info(machine, ty)?,
+        Some(("_ZTV", class)) => rtti::vtable(machine, class)?,
+        _ => None,
+    };
+    if found.is_some() { Ok(found) } else { ios::variable(machine, name) }
 }
 
 impl Machine<'_> {

@@ -11,7 +11,11 @@ macro_rules! both_types {
     ($table:ident, $run:ident, $double:literal $float:literal: $($name:literal $wide:path, $narrow:path;)*) => {
         pub const $table: &[Shim] = &[$(
             Shim { names: &[$name], signature: $double, run: |m, a| $run(m, |index| a.double(index), $wide) },
-            Shim { names: &[concat!($name, "f")], signature: $float, run: |m, a| $run(m, |index| a.float(index), $narrow) },
+            Shim {
+                names: &[concat!($name, "f")],
+                signature: $float,
+                run: |m, a| $run(m, |index| a.float(index), $narrow),
+            },
         )*];
     };
 }

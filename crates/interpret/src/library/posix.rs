@@ -37,7 +37,9 @@ shims! { SHIMS, "":
     "mkdir" "i:pi" |m, a| {
         m.path(a.pointer(0)).and_then(|path| m.status(fs::DirBuilder::new().mode(a.int(1) as u32).create(path)))?
     };
-    "stat" | "stat64" "i:pp" |m, a| m.path(a.pointer(0)).and_then(|path| describe(m, fs::metadata(path), a.pointer(1)))?;
+    "stat" | "stat64" "i:pp" |m, a| {
+        m.path(a.pointer(0)).and_then(|path| describe(m, fs::metadata(path), a.pointer(1)))?
+    };
     "fstat" | "fstat64" "i:ip" |m, a| {
         let metadata = m.library.files.device(a.int(0)).and_then(|device| match device {
             Device::File(file) => file.metadata(),
@@ -72,7 +74,9 @@ shims! { SHIMS, "":
         m.memory.set_integer(count, 8, new).and_then(|()| m.memory.set_integer(a.pointer(0), 4, new)).map(|()| 0)?
     };
     "pthread_getspecific" "p:i" |m, a| key(m, a.size(0)).and_then(|at| m.memory.pointer(at))?;
-    "pthread_setspecific" "i:ip" |m, a| key(m, a.size(0)).and_then(|at| m.memory.set_pointer(at, a.pointer(1))).map(|()| 0)?;
+    "pthread_setspecific" "i:ip" |m, a| {
+        key(m, a.size(0)).and_then(|at| m.memory.set_pointer(at, a.pointer(1))).map(|()| 0)?
+    };
 }
 
 fn open(machine: &mut Machine, arguments: Arguments) -> Result<i32> {

@@ -10,7 +10,9 @@ const ENDLESS: u64 = u64::MAX;
 
 shims! { SHIMS, "":
     "memcpy" "p:ppl" |m, a| m.memory.copy(a.pointer(0), a.pointer(1), a.size(2)).map(|()| a.pointer(0))?;
-    "mempcpy" "p:ppl" |m, a| m.memory.copy(a.pointer(0), a.pointer(1), a.size(2)).map(|()| a.pointer(0).plus(a.size(2)))?;
+    "mempcpy" "p:ppl" |m, a| {
+        m.memory.copy(a.pointer(0), a.pointer(1), a.size(2)).map(|()| a.pointer(0).plus(a.size(2)))?
+    };
     "memmove" "p:ppl" |m, a| m.memory.copy_overlapping(a.pointer(0), a.pointer(1), a.size(2)).map(|()| a.pointer(0))?;
     "memset" "p:pil" |m, a| m.memory.fill(a.pointer(0), a.word(1), a.size(2)).map(|()| a.pointer(0))?;
     "bzero" | "explicit_bzero" ":pl" |m, a| m.memory.fill(a.pointer(0), Word::ZERO, a.size(1))?;

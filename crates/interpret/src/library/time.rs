@@ -22,7 +22,9 @@ shims! { SHIMS, "":
     };
     "clock" "l:" |_, _| FIRST_READING.elapsed().as_micros() as u64;
     "gettimeofday" "i:pp" |m, a| set_pair(m, a.pointer(0), now(), 1000)?;
-    "clock_gettime" "i:ip" |m, a| set_pair(m, a.pointer(1), if a.int(0) == 0 { now() } else { FIRST_READING.elapsed() }, 1)?;
+    "clock_gettime" "i:ip" |m, a| {
+        set_pair(m, a.pointer(1), if a.int(0) == 0 { now() } else { FIRST_READING.elapsed() }, 1)?
+    };
     "_ZNSt6chrono3_V212system_clock3nowEv" "l:" |_, _| now().as_nanos() as u64;
     "_ZNSt6chrono3_V212steady_clock3nowEv" "l:" |_, _| FIRST_READING.elapsed().as_nanos() as u64;
     "difftime" "d:ll" |_, a| (i128::from(a.long(0)) - i128::from(a.long(1))) as f64;
@@ -30,7 +32,9 @@ shims! { SHIMS, "":
     "usleep" "i:i" |m, a| sleep(m, Duration::from_micros(a.size(0)))?;
     "tzset" ":" |_, _| ();
 
-    "gmtime" | "localtime" "p:p" |m, a| m.own_object("tm", TM_BYTES, |_, _| Ok(())).and_then(|tm| split(m, a.pointer(0), tm))?;
+    "gmtime" | "localtime" "p:p" |m, a| {
+        m.own_object("tm", TM_BYTES, |_, _| Ok(())).and_then(|tm| split(m, a.pointer(0), tm))?
+    };
     "gmtime_r" | "localtime_r" "p:pp" |m, a| split(m, a.pointer(0), a.pointer(1))?;
     "mktime" | "timegm" "l:p" |m, a| match read_tm(m, a.pointer(0))? {
         Some(time) => write_tm(m, a.pointer(0), time).map(|()| time.timestamp())?,

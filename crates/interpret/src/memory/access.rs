@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Memory, Object, State};
 use crate::origin::Origin;
 use crate::stop::{Result, Stop};
-use crate::word::{Identity, Pointer, Word, low_bits};
+use crate::word::{Identity, Pointer, Word, low_bits, origin_of};
 
 /// Marks the tag of a word in memory whose bytes have different origins. The rest of it indexes [`Mixtures`].
 const MIXED: u64 = 1 << 32;
@@ -152,7 +152,7 @@ impl Memory {
         }
         let (low, high) = (self.read_within(at, room), self.read_within(at.plus(room.into()), bytes - room));
         let (bits, mask) = (low.bits | high.bits << (room * 8), low.mask | high.mask << (room * 8));
-        crate::word::origin_of([&low, &high]).map_or(Word::plain(bits), |origin| Word::partly(bits, mask, origin))
+        origin_of([&low, &high]).map_or(Word::plain(bits), |origin| Word::partly(bits, mask, origin))
     }
 
     fn read_within(&mut self, at: Cursor, bytes: u32) -> Word {

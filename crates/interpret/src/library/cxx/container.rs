@@ -14,10 +14,12 @@ const NEXT: u64 = 0;
 const PREVIOUS: u64 = 8;
 
 shims! { SHIMS, "":
-    "_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base" | "_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base" "p:p" |m, a| {
+    "_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base"
+        | "_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base" "p:p" |m, a| {
         Links(m).neighbour(a.pointer(0), RIGHT)?
     };
-    "_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base" | "_ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base" "p:p" |m, a| {
+    "_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base"
+        | "_ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base" "p:p" |m, a| {
         Links(m).neighbour(a.pointer(0), LEFT)?
     };
     "_ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_" ":bppp" |m, a| {
@@ -27,9 +29,13 @@ shims! { SHIMS, "":
         Links(m).erase(a.pointer(0), a.pointer(1)).map(|()| a.pointer(0))?
     };
 
-    "_ZNSt8__detail15_List_node_base7_M_hookEPS0_" ":pp" |m, a| Links(m).put_before(a.pointer(1), a.pointer(0), a.pointer(0))?;
+    "_ZNSt8__detail15_List_node_base7_M_hookEPS0_" ":pp" |m, a| {
+        Links(m).put_before(a.pointer(1), a.pointer(0), a.pointer(0))?
+    };
     "_ZNSt8__detail15_List_node_base9_M_unhookEv" ":p" |m, a| Links(m).cut(a.pointer(0), a.pointer(0))?;
-    "_ZNSt8__detail15_List_node_base11_M_transferEPS0_S1_" ":ppp" |m, a| Links(m).transfer(a.pointer(0), a.pointer(1), a.pointer(2))?;
+    "_ZNSt8__detail15_List_node_base11_M_transferEPS0_S1_" ":ppp" |m, a| {
+        Links(m).transfer(a.pointer(0), a.pointer(1), a.pointer(2))?
+    };
     "_ZNSt8__detail15_List_node_base10_M_reverseEv" ":p" |m, a| Links(m).reverse(a.pointer(0))?;
     "_ZNSt8__detail15_List_node_base4swapERS0_S1_" ":pp" |m, a| Links(m).swap_lists(a.pointer(0), a.pointer(1))?;
 
@@ -38,7 +44,8 @@ shims! { SHIMS, "":
     "_ZNKSt8__detail20_Prime_rehash_policy14_M_need_rehashEmmm" "cl:plll" |m, a| {
         let needed = (a.size(2).saturating_add(a.size(3)) as f64 / load_factor(m, a.pointer(0))?).ceil() as u64;
         let wanted = needed.max(a.size(1).saturating_mul(2)).max(13);
-        if needed > a.size(1) || a.size(1) == 1 { (true, next_bucket_count(m, a.pointer(0), wanted)?) } else { (false, 0) }
+        let grows = needed > a.size(1) || a.size(1) == 1;
+        if grows { (true, next_bucket_count(m, a.pointer(0), wanted)?) } else { (false, 0) }
     };
 }
 

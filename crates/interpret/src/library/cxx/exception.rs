@@ -50,7 +50,9 @@ shims! { SHIMS, "":
     "_ZSt19uncaught_exceptionsv" "i:" |m, _| m.library.cxx.uncaught;
     "_ZSt18uncaught_exceptionv" "b:" |m, _| m.library.cxx.uncaught != 0;
 
-    "_ZSt17current_exceptionv" ":p" |m, a| hold(m, a.pointer(0), m.library.cxx.caught.last().copied().unwrap_or_default())?;
+    "_ZSt17current_exceptionv" ":p" |m, a| {
+        hold(m, a.pointer(0), m.library.cxx.caught.last().copied().unwrap_or_default())?
+    };
     "_ZNSt15__exception_ptr13exception_ptrC1EPv" ":pp" |m, a| hold(m, a.pointer(0), a.pointer(1))?;
     "_ZNSt15__exception_ptr13exception_ptr9_M_addrefEv" ":p" |m, a| {
         m.memory.pointer(a.pointer(0)).and_then(|object| hold(m, a.pointer(0), object))?

@@ -28,10 +28,13 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "C1EPKcmRKS3_" | "C2EPKcmRKS3_" ":pplp" |m, a| this(m, a).construct(counted(a, 1))?;
     "C1EmcRKS3_" | "C2EmcRKS3_" ":plcp" |m, a| this(m, a).construct(repeated(a, 1))?;
     "C1ERKS4_mm" | "C2ERKS4_mm" ":ppll" |m, a| part(m, a, 1).and_then(|text| this(m, a).construct(text))?;
-    "C1EOS4_" | "C2EOS4_" ":pp" |m, a| this(m, a).construct(Text::NOTHING).and_then(|()| this(m, a).swap(a.pointer(1)))?;
+    "C1EOS4_" | "C2EOS4_" ":pp" |m, a| {
+        this(m, a).construct(Text::NOTHING).and_then(|()| this(m, a).swap(a.pointer(1)))?
+    };
     "D1Ev" | "D2Ev" | "10_M_disposeEv" ":p" |m, a| this(m, a).dispose()?;
     "12_M_constructEmc" ":plc" |m, a| this(m, a).construct(repeated(a, 1))?;
-    "12_Alloc_hiderC1EPcRKS3_" | "12_Alloc_hiderC2EPcRKS3_" | "12_Alloc_hiderC1EPcOS3_" | "12_Alloc_hiderC2EPcOS3_" ":ppp" |m, a| {
+    "12_Alloc_hiderC1EPcRKS3_" | "12_Alloc_hiderC2EPcRKS3_"
+        | "12_Alloc_hiderC1EPcOS3_" | "12_Alloc_hiderC2EPcOS3_" ":ppp" |m, a| {
         m.memory.set_pointer(a.pointer(0), a.pointer(1))?
     };
     "7_M_dataEPc" ":pp" |m, a| m.memory.set_pointer(a.pointer(0), a.pointer(1))?;
@@ -47,12 +50,15 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     };
     "9_M_mutateEmmPKcm" ":pllpl" |m, a| this(m, a).move_to_new_block(a.size(1), a.size(2), counted(a, 3), 0)?;
     "7_S_copyEPcPKcm" ":ppl" |m, a| m.memory.copy(a.pointer(0), a.pointer(1), a.size(2))?;
-    "13_S_copy_charsEPcPKcS7_" | "13_S_copy_charsEPcS5_S5_" | "13_S_copy_charsEPcN9__gnu_cxx17__normal_iteratorIS5_S4_EES8_"
+    "13_S_copy_charsEPcPKcS7_" | "13_S_copy_charsEPcS5_S5_"
+        | "13_S_copy_charsEPcN9__gnu_cxx17__normal_iteratorIS5_S4_EES8_"
         | "13_S_copy_charsEPcN9__gnu_cxx17__normal_iteratorIPKcS4_EESA_" ":ppp" |m, a| {
         m.memory.copy(a.pointer(0), a.pointer(1), a.size(2).wrapping_sub(a.size(1)))?
     };
 
-    "aSERKS4_" | "6assignERKS4_" | "9_M_assignERKS4_" "p:pp" |m, a| whole(m, a, 1).and_then(|text| this(m, a).assign(text))?;
+    "aSERKS4_" | "6assignERKS4_" | "9_M_assignERKS4_" "p:pp" |m, a| {
+        whole(m, a, 1).and_then(|text| this(m, a).assign(text))?
+    };
     "aSEOS4_" | "6assignEOS4_" "p:pp" |m, a| {
         this(m, a).swap(a.pointer(1))?;
         String(m, a.pointer(1)).set_length(0).map(|()| a.pointer(0))?
@@ -74,7 +80,9 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "7replaceEmmRKS4_" "p:pllp" |m, a| whole(m, a, 3).and_then(|text| this(m, a).replace(a.size(1), a.size(2), text))?;
     "7replaceEmmPKc" "p:pllp" |m, a| c_text(m, a, 3).and_then(|text| this(m, a).replace(a.size(1), a.size(2), text))?;
     "7replaceEmmPKcm" | "10_M_replaceEmmPKcm" "p:pllpl" |m, a| this(m, a).replace(a.size(1), a.size(2), counted(a, 3))?;
-    "7replaceEmmmc" | "14_M_replace_auxEmmmc" "p:plllc" |m, a| this(m, a).replace(a.size(1), a.size(2), repeated(a, 3))?;
+    "7replaceEmmmc" | "14_M_replace_auxEmmmc" "p:plllc" |m, a| {
+        this(m, a).replace(a.size(1), a.size(2), repeated(a, 3))?
+    };
     "5eraseEmm" | "8_M_eraseEmm" "p:pll" |m, a| this(m, a).replace(a.size(1), a.size(2), Text::NOTHING)?;
     "8pop_backEv" ":p" |m, a| this(m, a).last().and_then(|last| this(m, a).set_length(last))?;
     "5clearEv" ":p" |m, a| this(m, a).set_length(0)?;
@@ -122,7 +130,9 @@ shims! { READING, "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "5rfindEcm" | "12find_last_ofEcm" "l:pcl" |m, a| search(Text::Repeated(a.word(1), 1), m, a, Search::Last)?;
     "13find_first_ofEPKcmm" "l:ppll" |m, a| search(Text::At(a.pointer(1), a.size(3)), m, a, Search::FirstOf(true))?;
     "13find_first_ofEPKcm" "l:ppl" |m, a| search(c_text(m, a, 1)?, m, a, Search::FirstOf(true))?;
-    "17find_first_not_ofEPKcmm" "l:ppll" |m, a| search(Text::At(a.pointer(1), a.size(3)), m, a, Search::FirstOf(false))?;
+    "17find_first_not_ofEPKcmm" "l:ppll" |m, a| {
+        search(Text::At(a.pointer(1), a.size(3)), m, a, Search::FirstOf(false))?
+    };
     "17find_first_not_ofEPKcm" "l:ppl" |m, a| search(c_text(m, a, 1)?, m, a, Search::FirstOf(false))?;
     "17find_first_not_ofEcm" "l:pcl" |m, a| search(Text::Repeated(a.word(1), 1), m, a, Search::FirstOf(false))?;
     "12find_last_ofEPKcmm" "l:ppll" |m, a| search(Text::At(a.pointer(1), a.size(3)), m, a, Search::LastOf(true))?;
@@ -135,6 +145,27 @@ shims! { READING, "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
 pub fn bytes(machine: &mut Machine, string: Pointer) -> Result<Vec<u8>> {
     let (data, length) = String(machine, string).range(0, NPOS)?;
     machine.memory.read_bytes(data, length)
+}
+
+pub fn byte(machine: &mut Machine, string: Pointer, index: u64) -> Result<Option<u8>> {
+    let (data, length) = String(machine, string).range(0, NPOS)?;
+    (index < length).then(|| machine.memory.byte(data.plus(index))).transpose()
+}
+
+/// Constructs a string that is like `from`, or else empty.
+pub fn copy(machine: &mut Machine, string: Pointer, from: Option<Pointer>) -> Result<()> {
+    let range = from.map(|from| String(machine, from).range(0, NPOS)).transpose()?;
+    String(machine, string).construct(range.map_or(Text::NOTHING, |(data, len)| Text::At(data, len)))
+}
+
+pub fn destroy(machine: &mut Machine, string: Pointer) -> Result<()> {
+    String(machine, string).dispose()
+}
+
+/// Puts the text in place of at most `count` characters.
+pub fn overwrite(machine: &mut Machine, string: Pointer, position: u64, count: u64, text: &[u8]) -> Result<()> {
+    String(machine, string).replace(position, count, Text::Repeated(Word::ZERO, text.len() as u64))?;
+    String(machine, string).element(position).and_then(|start| machine.memory.write_bytes(start, text))
 }
 
 /// So many characters.
