@@ -5,6 +5,7 @@
 // --- blocks_keep_their_contents
 #include <assert.h>
 #include <malloc.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>

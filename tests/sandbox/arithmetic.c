@@ -28,6 +28,8 @@ static void mix(const void *value, size_t size) {
         sum = (sum ^ ((const unsigned char *)value)[i]) * 0x100000001b3;
 }
 
+static int report(const char *what) { return !printf("%s %llx\n", what, (long long)sum); }
+
 #ifdef __x86_64__
 typedef __int128 Wide;
 typedef unsigned __int128 UnsignedWide;
@@ -42,7 +44,7 @@ typedef uint64_t UnsignedWide;
 #endif
 
 #define CHECK(Type, Result, condition, expression)                                                                     \
-    for (int round = 0; round < 20000 || !printf(#Type " " #Result " " #expression " %llx\n", (long long)sum); round++) { \
+    for (int round = 0; round < 20000 || report(#Type " " #Result " " #expression); round++) {                         \
         volatile Type a, b;                                                                                            \
         fill(&a, sizeof a), fill(&b, sizeof b);                                                                        \
         MEND(a); MEND(b);                                                                                              \
@@ -61,7 +63,7 @@ static const double limit = (UnsignedWide)1 << (8 * sizeof(Wide) - 1);
 static void complex_numbers(void) {
     static const volatile double parts[] = {0, 1, -2, INFINITY, -INFINITY, NAN};
     for (int i = 0; i < 6 * 6 * 6 * 6; i++) {
-        double complex a = CMPLX(parts[i % 6], parts[i / 6 % 6]), b = CMPLX(parts[i / 36 % 6], parts[i / 216]);
+        double complex a = __builtin_complex(parts[i % 6], parts[i / 6 % 6]), b = __builtin_complex(parts[i / 36 % 6], parts[i / 216]);
         double results[] = {creal(a * b), cimag(a * b), creal(a / b), cimag(a / b)};
         for (int part = 0; part < 4; part++)
             printf("%.10g ", isnan(results[part]) ? NAN : results[part] + 0.0);

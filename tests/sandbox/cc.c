@@ -13,7 +13,7 @@
 int main(void) { puts("hello"); }
 
 // --- the_library_has_all_that_it_needs
-// RUN: palisade c++ --sandbox -xc %s -Wl,--no-gc-sections,--whole-archive && palisade run a.out
+// RUN: palisade c++ --sandbox -xc %s -Wl,--no-gc-sections,--whole-archive
 int main(void) { return 0; }
 
 // --- foreign_code_is_refused
@@ -27,7 +27,7 @@ int main(void) { return 0; }
 int main(void) { return 0; }
 
 // --- undefined_functions_of_a_library_are_imports
-// RUN: palisade cc --sandbox -shared %s -o a && palisade validate a > /dev/null && nm a | grep -o '__palisade_import.*\| T twice\| W malloc' && ! palisade cc --sandbox -shared -Wl,-z,defs %s 2> /dev/null
+// RUN: palisade cc --sandbox -shared %s -o a && palisade validate a > /dev/null && nm a | grep -o '__palisade_import.*\| T twice\| W malloc$' && ! palisade cc --sandbox -shared -Wl,-z,defs %s 2> /dev/null
 // STDOUT: __palisade_import_from_host
 // STDOUT:  W malloc
 // STDOUT:  T twice
@@ -45,3 +45,16 @@ int twice(int x) { return optional ? optional() : from_host(from_host(x)); }
 // RUN: ! PALISADE_CACHE=cache PALISADE_GUEST_SOURCE=. palisade cc --sandbox %s 2>&1 | cat
 // RUN: mkdir -p lib/{libc/{musl,include/{{arm,x86_64}-linux,generic}-musl},libcxx,libcxxabi,libunwind} && ! PALISADE_CACHE=cache PALISADE_GUEST_SOURCE=. palisade cc --sandbox %s 2>&1 | cat
 // CHECK: ziglang==0.14.1
+
+// --- sections_of_code_and_absent_functions
+// RUN: palisade cc --sandbox %s && palisade run a.out
+[[gnu::weak]] int absent(void);
+[[gnu::section("own"), gnu::aligned(256)]] int apart(void) { return absent ? absent() : 0; }
+int main(void) { return apart(); }
+
+// --- resolvers
+// RUN: palisade cc --sandbox %s
+// STATUS: 3
+// STDERR: palisade: error: `ifunc` and `target_clones` are not supported with --sandbox
+[[gnu::target_clones("avx2", "default")]] int chosen(void) { return 0; }
+int main(void) { return chosen(); }

@@ -23,7 +23,7 @@ static void check_strings(char *a, char *b, int length) {
     assert(strchr(a, 0) == a + length && !strchr(a, length + 1) && !memchr(a, length + 1, length + 1));
     for (int i = 0; i < length; i++) {
         assert(strchr(a, i + 1) == a + i && memchr(a, i + 257, SIZE_MAX) == a + i && !memchr(a, i + 1, i));
-        b[i] = 200;
+        b[i] = -56;
         assert(strcmp(a, b) < 0 && strncmp(b, a, i + 1) > 0 && strncmp(a, b, i) == 0);
         assert(memcmp(b, a, length) > 0 && memcmp(a, b, i + 1) < 0 && memcmp(a, b, i) == 0);
         b[i] = a[i];

@@ -4,16 +4,15 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 
-use object::{Object, ObjectSection, SectionKind};
 use palisade_driver::cc::{self, Language, Platform};
 use palisade_driver::process::Scratch;
 use palisade_driver::words::{self, Word};
-use palisade_driver::{Error, Host, Result};
+use palisade_driver::{Host, Result};
 
 use crate::library::Library;
 use crate::progress::Progress;
 use crate::target::Target;
-use crate::{Backend, cache, imports, sysroot};
+use crate::{Backend, filler, imports, sysroot};
 
 /// The code has a segment of its own, and the image starts above the trampolines.
 const MODULE_OPTIONS: &str = "-static -Ttext-segment=0x20000 -z separate-code -z max-page-size=4096 -z norelro \
@@ -57,9 +56,9 @@ impl Platform for Sandbox<'_> {
         let command = self.link_command(arguments, if is_library { LIBRARY_OPTIONS } else { PROGRAM_OPTIONS })?;
         let status = if has_imports { self.link_with_imports(&command, run)? } else { run(&command)? };
         if status == 0 && output.is_file() {
-            fill_gaps(output, self.library.target)?;
             // An object that was not compiled for the sandbox shows here, and not only when the module is loaded.
-            self.backend.validate(output).inspect_err(|_| _ = fs::remove_file(output))?;
+            let checked = filler::replace(output, self.library.target).and_then(|()| self.backend.validate(output));
+            checked.inspect_err(|_| _ = fs::remove_file(output))?;
         }
         Ok(status)
     }
@@ -98,16 +97,4 @@ impl Sandbox<'_> {
             status => Ok(status),
         }
     }
-}
-
-/// The linker leaves zeros between sections of code, and all of their segment must be valid instructions.
-fn fill_gaps(module: &Path, target: &Target) -> Result<()> {
-    let mut bytes = cache::read(module)?;
-    let file = object::File::parse(&*bytes).map_err(Error::cannot("read", module))?;
-    let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
-    let places: Vec<_> = code.filter_map(|section| section.file_range()).collect();
-    for &[(start, len), (next, _)] in places.array_windows() {
-        bytes.get_mut((start + len) as usize..next as usize).unwrap_or_default().fill(target.fill);
-    }
-    if places.len() > 1 { cache::write(module, bytes) } else { Ok(()) }
 }

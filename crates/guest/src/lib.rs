@@ -8,6 +8,7 @@
 mod cache;
 pub mod cc;
 pub mod check;
+mod filler;
 mod front_end;
 mod imports;
 mod library;

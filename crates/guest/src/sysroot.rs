@@ -48,7 +48,7 @@ fn link_headers(root: &Path, name: &str, headers: &str) -> Result<()> {
 fn options(target: &Target) -> String {
     let (source, linker, machine) = (source::ENTRY, target.linker, target.options.join(" "));
     format!(
-        "--sysroot=<CFGDIR> -nostdlib --ld-path={linker} -D__PALISADE_SANDBOX__ {machine}\n\
+        "--sysroot=<CFGDIR> -nostartfiles --ld-path={linker} -D__PALISADE_SANDBOX__ {machine}\n\
          -stdlib++-isystem <CFGDIR>/{PORT_FOLDER}/include\n\
          -stdlib++-isystem <CFGDIR>/../{source}/libcxx/include\n\
          -stdlib++-isystem <CFGDIR>/../{source}/libcxxabi/include\n"

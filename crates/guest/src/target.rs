@@ -25,7 +25,7 @@ pub const X86_64: Target = Target {
     options: &[],
     linker: "ld.bfd",
     link_options: &["-pie", "--no-dynamic-linker", "-z", "text"],
-    fill: 0x90,
+    fill: 0xcc,
     import_jump: "mov \"\\slot\"(%rip), %r11d; check_target; jmp *%r11; 9: ud2",
 };
 

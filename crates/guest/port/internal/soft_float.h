@@ -88,10 +88,12 @@ INLINE Bits to_integer(Number number, bool is_signed) {
     return number.is_negative ? -magnitude : magnitude;
 }
 
-// Defines the type `Float_MODE`, with `from_MODE` and `to_MODE`.
+// Defines the type `Float_MODE`, with `from_MODE` and `to_MODE`. The bits are volatile, or the optimiser would turn
+// tests of them back into calls of the very routines that make them.
 #define FLOAT(mode, Type, Integer)                                                                                     \
     typedef Type Float_##mode;                                                                                         \
-    INLINE Number from_##mode(Type x) { return unpack(__builtin_bit_cast(Integer, x), FORMAT_##mode); }                \
+    INLINE Integer bits_of_##mode(Type x) { return (volatile Integer){__builtin_bit_cast(Integer, x)}; }               \
+    INLINE Number from_##mode(Type x) { return unpack(bits_of_##mode(x), FORMAT_##mode); }                             \
     INLINE Type to_##mode(Number x) { return __builtin_bit_cast(Type, (Integer)pack(x, FORMAT_##mode)); }
 
 FLOAT(sf, float, uint32_t)

@@ -63,7 +63,7 @@ long __unordtf2(__float128 a, __float128 b) {
 
 // An integer that is ordered as the number is.
 static __int128 rank(__float128 x) {
-    Bits bits = __builtin_bit_cast(Bits, x);
+    Bits bits = bits_of_tf(x);
     return bits >= TOP_BIT ? TOP_BIT - bits : bits;
 }
 
