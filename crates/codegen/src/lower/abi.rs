@@ -284,10 +284,15 @@ impl Lowerer<'_> {
 
     /// The placed pieces of a result, or `None` if it goes through memory that the caller provides.
     pub(super) fn result_pieces(&mut self, ty: Type, is_soft: bool) -> Option<Pieces> {
-        let mut pieces = Pieces::new();
+        let (mut pieces, mut last_quad) = (Pieces::new(), None);
         for (leaf, _) in self.leaves(ty) {
             let first = pieces.len();
             self.add_pieces(leaf, Passing::default(), &mut pieces);
+            if self.module.types.scalar(leaf).float_kind() == Some(FloatKind::Fp128)
+                && self.abilities.contains(Abilities::VECTORS)
+            {
+                last_quad = Some(pieces.len() - 1);
+            }
             // A 16-bit float takes its turn with the vectors, and not with the other floats.
             if pieces[first].kind == PieceKind::Plain(Ty::F32)
                 && self.float_kind(leaf).bits() == 16
@@ -300,7 +305,10 @@ impl Lowerer<'_> {
         if is_soft {
             self.soften(&mut pieces);
         }
-        self.isa.place_results(&mut pieces).then_some(pieces)
+        // An `fp128` is held like a vector, but has only the two registers that other floats have.
+        let is_too_late = |piece: Piece| matches!(piece.place, Place::Reg(reg) if reg.number() >= 2);
+        (self.isa.place_results(&mut pieces) && !last_quad.is_some_and(|index| is_too_late(pieces[index])))
+            .then_some(pieces)
     }
 }
 

@@ -6,16 +6,17 @@ use crate::builder::{Builder, Value, list};
 use crate::memory;
 use crate::types::*;
 
-/// LLVM widens odd lanes in ways that no front end relies on, so such vectors are left out.
+/// Vectors of the rarer floats are left out: no front end passes them.
 fn passed_type(b: &mut Builder) -> Type {
     loop {
-        let ty = match b.rng.u32(..6) {
+        let ty = match b.rng.u32(..7) {
             0 => Type::any_vector(&mut b.rng),
             1 | 2 => Type::any_scalar(&mut b.rng),
             3 => b.pick(&[int(128), REGISTERS[2], FLOAT.times(8), FP80, DOUBLE]),
+            4 => int(b.pick(&[3, 7, 12, 24, 48])).times(b.pick(&[2, 3, 4, 8, 16])),
             _ => b.pick(&PLAIN),
         };
-        if !ty.is_vector() || PLAIN.contains(&ty.lane()) || ty.lane() == HALF {
+        if !ty.is_vector() || ty.is_int() || PLAIN.contains(&ty.lane()) || ty.lane() == HALF {
             return ty;
         }
     }
