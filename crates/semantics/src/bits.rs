@@ -219,6 +219,16 @@ pub enum Primitive {
 }
 
 impl Primitive {
+    /// `None` if the result is an integer.
+    #[inline]
+    pub const fn result_kind(self, kind: FloatKind) -> Option<FloatKind> {
+        match self {
+            Self::Convert(to) => Some(to),
+            Self::ToInt { .. } | Self::Exponent(_) => None,
+            _ => Some(kind),
+        }
+    }
+
     pub const fn result_width(self, kind: FloatKind) -> u32 {
         match self {
             Self::Convert(to) => to.bits(),

@@ -72,12 +72,8 @@ impl FloatOp {
     #[inline]
     const fn result_kind(self, kind: FloatKind) -> Option<FloatKind> {
         match self {
-            Self::Compute(Primitive::Convert(to)) => Some(to),
-            Self::Compute(Primitive::ToInt { .. } | Primitive::Exponent(_))
-            | Self::Compare(_)
-            | Self::IsClass(_)
-            | Self::ToIntSaturating { .. }
-            | Self::RoundToInt(..) => None,
+            Self::Compute(primitive) => primitive.result_kind(kind),
+            Self::Compare(_) | Self::IsClass(_) | Self::ToIntSaturating { .. } | Self::RoundToInt(..) => None,
             _ => Some(kind),
         }
     }

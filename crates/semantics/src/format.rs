@@ -55,6 +55,11 @@ impl Format {
         1 << (self.fraction_bits - 1)
     }
 
+    /// The quiet NaN with no sign and no payload.
+    pub const fn nan(self) -> u128 {
+        self.infinity() | self.quiet_bit()
+    }
+
     /// Infinity if the power is too large.
     #[inline]
     pub fn power_of_two(self, exponent: u32) -> u128 {
