@@ -1,7 +1,8 @@
 // The allocator, for one thread.
 //
 // A small block that is freed goes on a quick list for its size, and the heap still takes it to be in use. The lists
-// are emptied before the heap grows. A huge block is a mapping of its own, so that it can grow without being copied.
+// are emptied before the heap grows, and at each large request, since lists that live long scatter blocks that are
+// used together. A huge block is a mapping of its own, so that it can grow without being copied.
 //
 // The public names are weak, so that a program may bring its own allocator. musl's own uses then still come here.
 
@@ -19,6 +20,7 @@ enum { QUICK_LIMIT = 2048, HUGE = 32 << 20 };
 #define MOST_SIZE ((size_t)1 << (WORD == 8 ? 32 : 30))
 
 static Block *quick[QUICK_LIMIT / ALIGN];
+static bool has_quick;
 
 static inline Block *block_of(void *memory) { return block_at(memory, -WORD); }
 static inline void *memory_of(Block *block) { return block ? &block->next : NULL; }
@@ -28,6 +30,7 @@ static inline size_t block_size(size_t size) {
 }
 
 static void empty_quick_lists(void) {
+    has_quick = false;
     for (Block **list = quick; list < quick + QUICK_LIMIT / ALIGN; list++) {
         while (*list) {
             Block *block = *list;
@@ -74,6 +77,8 @@ __attribute__((noinline)) static Block *obtain(size_t size) {
 
 __attribute__((noinline)) static void *allocate_slowly(size_t size) {
     Block *block = NULL;
+    if (size >= QUICK_LIMIT && has_quick)
+        empty_quick_lists();
     if (size >= MOST_SIZE || !((block = find(block_size(size))) || (block = obtain(block_size(size)))))
         errno = ENOMEM;
     return memory_of(block);
@@ -110,6 +115,7 @@ void __libc_free(void *memory) {
         __builtin_trap();
     block->next = *list;
     *list = block;
+    has_quick = true;
 }
 
 void *__libc_calloc(size_t count, size_t each) {
