@@ -111,7 +111,7 @@ fn addresses() -> impl Iterator<Item = Address> {
         displacement: DISPLACEMENTS[turn % 7],
         is_relocated: turn % 11 == 0,
         is_in_thread: turn % 13 == 0,
-        is_relative: false,
+        ..Address::default()
     });
     let based =
         regs().flat_map(|base| DISPLACEMENTS.map(|displacement| Address { base, displacement, ..Address::default() }));
