@@ -1,4 +1,5 @@
 //! What the fuzz targets of the two readers do with their input.
+#![cfg(feature = "readers")]
 
 use std::sync::{Arc, Once};
 

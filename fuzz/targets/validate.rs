@@ -63,7 +63,7 @@ fn check(code: &[u8], targets: &[u8]) {
             if !matches!(used.access(), OpAccess::Read | OpAccess::CondRead) {
                 let register = used.register().full_register();
                 let is_result = one.op0_kind() == OpKind::Register && register == one.op0_register().full_register();
-                let is_step = !is_result && one.is_stack_instruction()
+                let is_step = one.is_stack_instruction() && !(is_result && one.mnemonic() == Mnemonic::Pop)
                     || one.op1_kind() != OpKind::Register
                         && matches!(one.mnemonic(), Mnemonic::Add | Mnemonic::Sub)
                         && one.op0_register() == Register::RSP;
