@@ -58,12 +58,17 @@ fn calls(module: &Module) -> Verdict {
     let (sum, apply) = (module.function::<_, i32>("sum")?, module.function::<_, i32>("apply")?);
     let callback = guest.callback(|_, (number,): (i32,)| Ok(number))?;
 
-    let plain = nanoseconds_each(200_000, || total = plain_sum(total, 1));
-    let inward = nanoseconds_each(200_000, || total = sum.call(&mut guest, (total, 1)).unwrap());
+    // The two take turns, so that a busy neighbour slows both alike.
+    let mut rounds = [(); 21].map(|()| {
+        let plain = nanoseconds_each(100_000, || total = plain_sum(total, 1));
+        let inward = nanoseconds_each(10_000, || total = sum.call(&mut guest, (total, 1)).unwrap());
+        (inward / plain, inward)
+    });
+    rounds.sort_by(|first, second| first.0.total_cmp(&second.0));
+    let (ratio, inward) = rounds[rounds.len() / 2];
     let both = nanoseconds_each(50_000, || _ = apply.call(&mut guest, (callback, 1)).unwrap());
     guest.set_time_limit(Some(Duration::from_secs(1)));
     let timed = nanoseconds_each(2_000, || total = sum.call(&mut guest, (total, 1)).unwrap());
-    let ratio = inward / plain;
     println!("a call and its return: {inward:.1} ns, or {ratio:.1} plain indirect calls (at most {MOST_PLAIN_CALLS})");
     println!("with a callback: {both:.1} ns; with a time limit: {timed:.0} ns");
     Ok(ratio <= MOST_PLAIN_CALLS)

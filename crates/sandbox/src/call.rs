@@ -11,7 +11,7 @@ use crate::signals::{self, Alarm, TIMER_SIGNAL};
 use crate::start::STACK_GUARD;
 use crate::switch::{self, Context, Entry, FIRST_CALLBACK, Passed, RETURN, SYSTEM_CALL, Signal, TRAMPOLINE_COUNT};
 use crate::symbols::Export;
-use crate::value::{Place, STACK_ARGUMENT_BYTES};
+use crate::value::{Registers, STACK_ARGUMENT_BYTES};
 use crate::{Arguments, Error, ErrorKind, Instance, Module, Pointer, Result, Value, system};
 
 /// A guest could otherwise overflow the host's stack through a callback that calls it again.
@@ -26,22 +26,12 @@ pub fn callback<A: Arguments, R: Value>(
     function: impl Fn(&mut Instance, A) -> Result<R> + Send + Sync + 'static,
 ) -> Callback {
     Arc::new(move |instance, passed, stack| {
-        let arguments = A::gather(|place| match place {
-            Place::Stack { offset, len } => {
-                let bytes = instance.space.bytes(stack.plus(offset as usize).address(), len)?;
-                Some(bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
-            }
-            _ => Some(passed.get(place)),
-        });
-        let result = function(instance, arguments.ok_or_else(stack_is_wild)?)?;
+        let arguments = A::gather(passed, |offset, len| instance.bytes(stack.plus(offset), len))?;
+        let result = function(instance, arguments)?;
         let mut results = Passed::default();
-        results.put(Place::of_result::<R>(), result.to_bits(instance.space.base()));
+        results.put(Registers::of_result::<R>(), result.to_bits(instance.space.base()));
         Ok(results)
     })
-}
-
-fn stack_is_wild() -> Error {
-    Error::new(ErrorKind::Fault, "the guest's stack pointer is wild")
 }
 
 /// An exported function that was looked up once, to call in any instance of its module.
@@ -134,23 +124,16 @@ impl Instance {
         signals::prepare_thread()?;
         let stack = self.state.stack.wrapping_sub(STACK_ARGUMENT_BYTES) & !15;
         let mut context = Context::new(self.state.lasting, entry, stack, self.state.deadline);
-        let placed = arguments.scatter(self.space.base(), |place, bits| {
-            match place {
-                Place::Stack { offset, len } => {
-                    self.space.bytes_mut(stack.checked_add(offset)?, len)?.copy_from_slice(&bits.to_le_bytes()[..len]);
-                }
-                _ => context.passed.put(place, bits),
-            }
-            Some(())
-        });
-        placed.ok_or_else(stack_is_wild)?;
+        arguments.scatter(self.space.base(), &mut context.passed, |offset, bytes| {
+            self.bytes_mut(Pointer::at(stack).plus(offset), bytes.len()).map(|place| place.copy_from_slice(bytes))
+        })?;
         let _alarm = if self.options.time_limit.is_some() { self.start_clock(&mut context)? } else { None };
         let number = switch::run(&mut self.space, &mut context);
         if number != RETURN {
             self.serve(&mut context, number)?;
         }
         self.state.lasting = context.lasting;
-        Ok(R::from_bits(context.passed.get(Place::of_result::<R>())))
+        Ok(R::from_bits(context.passed.get(Registers::of_result::<R>())))
     }
 
     /// A nested call is under the clock of the outer one.

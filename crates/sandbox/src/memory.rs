@@ -1,6 +1,7 @@
 //! How the host allocates, reads and writes a guest's memory.
 
 use crate::space::Access;
+use crate::value::bits_of;
 use crate::{Buffer, Error, ErrorKind, Instance, Pointer, Result, Value};
 
 fn bad_pointer(pointer: Pointer, len: usize, kind: &str) -> Error {
@@ -63,9 +64,7 @@ impl Instance {
 
     /// Reads a number or a pointer, at any alignment.
     pub fn read<T: Value>(&self, pointer: Pointer) -> Result<T> {
-        let mut bits = [0; 8];
-        bits[..T::BYTES].copy_from_slice(self.bytes(pointer, T::BYTES)?);
-        Ok(T::from_bits(u64::from_le_bytes(bits)))
+        self.bytes(pointer, T::BYTES).map(|bytes| T::from_bits(bits_of(bytes)))
     }
 
     /// Writes a number or a pointer, at any alignment.

@@ -16,6 +16,8 @@ pub type Elf = elf::FileHeader64<Le>;
 pub type Elf = elf::FileHeader32<Le>;
 
 const IMPORT_PREFIX: &str = "__palisade_import_";
+/// A search by name reads every section's name, and each could be as long as the file.
+const MOST_SECTIONS: usize = 1024;
 /// Names may overlap in a file, so without a limit their copies could take far more room than it does.
 const NAME_BYTES_PER_FILE_BYTE: usize = 4;
 
@@ -36,7 +38,8 @@ pub struct Symbols {
 
 /// A module needs no sections to run.
 pub fn sections(file: &[u8]) -> SectionTable<'_, Elf> {
-    Elf::parse(file).and_then(|header| header.sections(Le, file)).unwrap_or_default()
+    let sections = Elf::parse(file).and_then(|header| header.sections(Le, file)).ok();
+    sections.filter(|sections| sections.len() <= MOST_SECTIONS).unwrap_or_default()
 }
 
 /// An address or a size in a file for this host, if it fits a sandbox.

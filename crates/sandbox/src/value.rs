@@ -2,8 +2,8 @@
 
 use palisade_validate::Machine;
 
-use crate::Pointer;
 use crate::switch::{INT_ARGUMENTS, INT_RESULT, MACHINE, Passed};
+use crate::{Pointer, Result};
 
 const WORD_BYTES: usize = size_of::<usize>();
 /// Room for all the arguments that a call can have.
@@ -28,9 +28,9 @@ pub trait Bits: Copy + 'static {
 
 /// Out of users' reach, which seals [`Arguments`].
 pub trait Tuple: Sized + 'static {
-    /// Stops at the first failure of `put`.
-    fn scatter(self, base: usize, put: impl FnMut(Place, u64) -> Option<()>) -> Option<()>;
-    fn gather(get: impl FnMut(Place) -> Option<u64>) -> Option<Self>;
+    /// The stack is reached through a function, by offsets from its first argument.
+    fn scatter(self, base: usize, passed: &mut Passed, write: impl FnMut(usize, &[u8]) -> Result<()>) -> Result<()>;
+    fn gather<'a>(passed: &Passed, read: impl Fn(usize, usize) -> Result<&'a [u8]>) -> Result<Self>;
 }
 
 macro_rules! values {
@@ -82,17 +82,28 @@ macro_rules! tuples {
 
         #[allow(unused, reason = "the empty tuple uses nothing")]
         impl<$($type: Value),*> Tuple for ($($type,)*) {
-            #[inline]
-            fn scatter(self, base: usize, mut put: impl FnMut(Place, u64) -> Option<()>) -> Option<()> {
+            #[inline(always)]
+            fn scatter(
+                self,
+                base: usize,
+                passed: &mut Passed,
+                mut write: impl FnMut(usize, &[u8]) -> Result<()>,
+            ) -> Result<()> {
                 let (($($name,)*), mut placer) = (self, Placer::default());
-                $(put(placer.next::<$type>(), $name.to_bits(base))?;)*
-                Some(())
+                $(match (placer.next::<$type>(), $name.to_bits(base)) {
+                    (Place::Registers(registers), bits) => passed.put(registers, bits),
+                    (Place::Stack { offset, len }, bits) => write(offset, &bits.to_le_bytes()[..len])?,
+                })*
+                Ok(())
             }
 
-            #[inline]
-            fn gather(mut get: impl FnMut(Place) -> Option<u64>) -> Option<Self> {
+            #[inline(always)]
+            fn gather<'a>(passed: &Passed, read: impl Fn(usize, usize) -> Result<&'a [u8]>) -> Result<Self> {
                 let mut placer = Placer::default();
-                Some(($($type::from_bits(get(placer.next::<$type>())?),)*))
+                Ok(($($type::from_bits(match placer.next::<$type>() {
+                    Place::Registers(registers) => passed.get(registers),
+                    Place::Stack { offset, len } => bits_of(read(offset, len)?),
+                }),)*))
             }
         }
     };
@@ -100,10 +111,19 @@ macro_rules! tuples {
 
 tuples!(A a B b C c D d E e F f G g H h I i J j K k L l M m N n O o P p);
 
+/// The little-endian number in up to eight bytes.
+pub fn bits_of(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
 /// Where one value is.
+enum Place {
+    Registers(Registers),
+    Stack { offset: usize, len: usize },
+}
+
 #[derive(Clone, Copy)]
-pub enum Place {
-    /// So many integer registers, from this one on.
+pub enum Registers {
     Ints {
         first: usize,
         count: usize,
@@ -113,13 +133,9 @@ pub enum Place {
         register: usize,
         is_high_half: bool,
     },
-    Stack {
-        offset: u32,
-        len: usize,
-    },
 }
 
-impl Place {
+impl Registers {
     #[inline]
     pub fn of_result<T: Value>() -> Self {
         match T::IS_FLOAT {
@@ -131,25 +147,25 @@ impl Place {
 
 impl Passed {
     /// The registers must be 0 so far.
-    #[inline]
-    pub fn put(&mut self, place: Place, bits: u64) {
-        match place {
-            Place::Ints { first, count } => {
+    #[inline(always)]
+    pub fn put(&mut self, registers: Registers, bits: u64) {
+        match registers {
+            Registers::Ints { first, count } => {
                 (0..count).for_each(|word| self.ints[first + word] = (bits >> (32 * word)) as usize);
             }
-            Place::Float { register, is_high_half } => self.floats[register] |= bits << (32 * u8::from(is_high_half)),
-            Place::Stack { .. } => unreachable!("the stack is no register"),
+            Registers::Float { register, is_high_half } => {
+                self.floats[register] |= bits << (32 * u8::from(is_high_half))
+            }
         }
     }
 
-    #[inline]
-    pub fn get(&self, place: Place) -> u64 {
-        match place {
-            Place::Ints { first, count } => {
+    #[inline(always)]
+    pub fn get(&self, registers: Registers) -> u64 {
+        match registers {
+            Registers::Ints { first, count } => {
                 (0..count).map(|word| (self.ints[first + word] as u64) << (32 * word)).sum()
             }
-            Place::Float { register, is_high_half } => self.floats[register] >> (32 * u8::from(is_high_half)),
-            Place::Stack { .. } => unreachable!("the stack is no register"),
+            Registers::Float { register, is_high_half } => self.floats[register] >> (32 * u8::from(is_high_half)),
         }
     }
 }
@@ -164,7 +180,7 @@ struct Placer {
 }
 
 impl Placer {
-    #[inline]
+    #[inline(always)]
     fn next<T: Value>(&mut self) -> Place {
         let words = T::BYTES.div_ceil(WORD_BYTES);
         if T::IS_FLOAT {
@@ -173,19 +189,19 @@ impl Placer {
             let wanted = (1 << width) - 1;
             if let Some(half) = (0..16).step_by(width).find(|half| self.halves >> half & wanted == 0) {
                 self.halves |= wanted << half;
-                return Place::Float { register: half / 2, is_high_half: half % 2 != 0 };
+                return Place::Registers(Registers::Float { register: half / 2, is_high_half: half % 2 != 0 });
             }
             self.halves = u32::MAX;
         } else {
             let first = self.ints.next_multiple_of(words.max(1));
             self.ints = first + words;
             if self.ints <= INT_ARGUMENTS {
-                return Place::Ints { first, count: words };
+                return Place::Registers(Registers::Ints { first, count: words });
             }
         }
         let len = words * WORD_BYTES;
         let offset = self.stack_bytes.next_multiple_of(len.max(1));
         self.stack_bytes = offset + len;
-        Place::Stack { offset: offset as u32, len }
+        Place::Stack { offset, len }
     }
 }

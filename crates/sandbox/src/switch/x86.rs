@@ -36,6 +36,10 @@ const ABOVE_BYTES: usize = X86_64_REACH.next_multiple_of(1 << 32) as usize;
 const CALL_GATE: u32 = trampoline(14);
 const RETURN_GATE: u32 = trampoline(15);
 
+/// The psABI's initial states, in which all exceptions are masked.
+const USUAL_MXCSR: u32 = 0x1f80;
+const USUAL_X87_CONTROL: u16 = 0x37f;
+
 const HAS_AVX: u8 = 1;
 const HAS_GS_INSTRUCTIONS: u8 = 2;
 const USES_X87: u8 = 4;
@@ -62,7 +66,7 @@ impl Lasting {
             let has_gs_instructions = rustix::param::linux_hwcap().1 & HWCAP2_FSGSBASE != 0;
             u8::from(is_x86_feature_detected!("avx")) * HAS_AVX + u8::from(has_gs_instructions) * HAS_GS_INSTRUCTIONS
         });
-        Self { mxcsr: 0x1f80, x87_control: 0x37f, flags: *OF_PROCESSOR }
+        Self { mxcsr: USUAL_MXCSR, x87_control: USUAL_X87_CONTROL, flags: *OF_PROCESSOR }
     }
 
     /// Control state that no code can see or change need not be switched.
@@ -180,7 +184,8 @@ unsafe extern "C" fn switch(context: *mut Context) -> u32 {
         "mov r14, [rdi + {base}]; mov rax, -{below}; mov [r14 + rax + 8], rsp",
         "movzx eax, byte ptr [rdi + {flags}]",
         "test al, {uses_mxcsr}; jz 2f; stmxcsr [rsp + 8]; ldmxcsr [rdi + {mxcsr}]; 2:",
-        "test al, {uses_x87}; jz 2f; fnstcw [rsp + 12]; fldcw [rdi + {x87_control}]; 2:",
+        "test al, {uses_x87}; jz 2f; fnstcw [rsp + 12]; movzx ecx, word ptr [rsp + 12]",
+        "cmp cx, [rdi + {x87_control}]; je 2f; fldcw [rdi + {x87_control}]; 2:",
         "test al, {has_avx}; jz 2f; vzeroupper; 2:",
         ".irp n, 0, 1, 2, 3, 4, 5, 6, 7; movq xmm\\n, [rdi + {floats} + 8 * \\n]; .endr",
         ".irp n, 8, 9, 10, 11, 12, 13, 14, 15; xorps xmm\\n, xmm\\n; .endr",
@@ -215,10 +220,14 @@ unsafe extern "C" fn leave() {
         "2: movzx ecx, byte ptr [r14 + {flags}]",
         "test cl, {has_avx}; jz 2f; vzeroupper; 2:",
         "test cl, {uses_mxcsr}; jz 2f; stmxcsr [r14 + {mxcsr}]; ldmxcsr [rsp]; 2:",
-        // The guest may have left an exception pending, which the next waiting instruction would raise in the host.
-        "test cl, {uses_x87}; jz 2f; fnstsw ax; test al, al; jz 3f; fnclex",
-        "3: emms; fnstcw [r14 + {x87_control}]; fldcw [rsp + 4]",
+        // Only with another control word than the usual one can the guest have left an exception pending, which the
+        // next waiting instruction would raise in the host. Asking the status word would cost three plain calls.
+        "test cl, {uses_x87}; jz 2f; fnstcw [rsp + 6]; movzx eax, word ptr [rsp + 6]",
+        "cmp eax, {usual}; jne 3f; cmp ax, [rsp + 4]; jne 3f; cmp ax, [r14 + {x87_control}]; je 4f",
+        "3: mov [r14 + {x87_control}], ax; fnclex; fldcw [rsp + 4]",
+        "4: .irp n, 0, 1, 2, 3, 4, 5, 6, 7; ffree st(\\n); .endr",
         "2: mov eax, r11d; pop rcx; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx; ret",
+        usual = USUAL_X87_CONTROL,
     )
 }
 

@@ -7,6 +7,7 @@ use rustix::io::Errno;
 use rustix::time::{ClockId, Timespec, clock_getres, clock_gettime};
 
 use super::{Result, System};
+use crate::value::bits_of;
 
 /// Other numbers would name the clocks of other processes.
 fn clock(number: usize) -> Result<ClockId> {
@@ -38,8 +39,7 @@ impl System<'_> {
     /// Sleeps for a time, or until a clock shows it. It wakes at the deadline.
     pub(super) fn sleep(&mut self, until_clock: Option<usize>, pointer: usize, field_bytes: usize) -> Result {
         let (seconds, nanoseconds) = self.bytes(pointer, 2 * field_bytes)?.split_at(field_bytes);
-        let number = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let (seconds, nanoseconds) = (number(seconds), number(nanoseconds));
+        let (seconds, nanoseconds) = (bits_of(seconds), bits_of(nanoseconds));
         if seconds >> (8 * field_bytes - 1) != 0 || nanoseconds >= 1_000_000_000 {
             return Err(Errno::INVAL);
         }

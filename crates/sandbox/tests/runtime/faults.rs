@@ -35,6 +35,23 @@ fn only_code_runs() {
 }
 
 #[test]
+fn an_offset_past_either_end_meets_a_guard() {
+    let (_turn, mut guest) = (turn(), instance(&options()));
+    // A masked load through the argument, at the most negative offset and at the most positive.
+    let loads: [&[u8]; 2] = match IS_ARM {
+        true => [b"\x03\x01\xc0\xe3\xff\x0f\x10\xe5", b"\x03\x01\xc0\xe3\xff\x0f\x90\xe5"],
+        false => [b"\x89\xff\x41\x8b\x84\x3e\0\0\0\x80", b"\x89\xff\x41\x8b\x84\xfe\xff\xff\xff\x7f"],
+    };
+    for (load, pointer) in loads.into_iter().zip([0, usize::MAX]) {
+        let load = guest.add_code(load).unwrap();
+        let error = guest.call_pointer::<_, ()>(load, (pointer,)).unwrap_err();
+        assert!(error.to_string().contains("access"), "{error}");
+        assert_eq!(error.backtrace()[0].address, load.address() + if IS_ARM { 4 } else { 2 });
+        guest.reset().unwrap();
+    }
+}
+
+#[test]
 fn a_wild_stack_pointer_harms_only_the_guest() {
     let _turn = turn();
     let mut guest = instance(&Options::new().import("host", |guest, (): ()| guest.call::<_, ()>("recurse", ())));
