@@ -13,6 +13,7 @@ mod code;
 mod copy;
 mod form;
 mod ignore;
+pub mod inspect;
 mod layout;
 pub mod link;
 pub mod names;

@@ -4,7 +4,7 @@
 //! [`Trial`] has [`Inputs::support`] added, and shows the records and the definitions that were kept. The real link also gets
 //! [`Trial::tables`], and [`seal`] then sorts the directory by the addresses that have come out.
 
-mod directory;
+pub(crate) mod directory;
 mod seal;
 mod trial;
 
@@ -17,7 +17,6 @@ use crate::build::{Build, hide, mark_as_checked};
 use crate::copy::sibling;
 use crate::record::{self, Record};
 use crate::runtime;
-pub use directory::{Entries, find_entries};
 pub use seal::seal;
 pub use trial::Trial;
 

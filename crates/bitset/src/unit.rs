@@ -184,7 +184,8 @@ fn make_replaceable(
 }
 
 fn add_hidden_alias(module: &mut Module, name: &[u8], id: GlobalId, linkage: Linkage) -> Result<GlobalId> {
-    let alias = module.add_alias(name, module.globals[id].value_type, module.address_of(id))?;
+    // Without a size, it is not the name that debuggers and profilers choose for the address.
+    let alias = module.add_alias(name, module.types.array(Type::I8, 0), module.address_of(id))?;
     hide(&mut module.globals[alias], linkage);
     Ok(alias)
 }

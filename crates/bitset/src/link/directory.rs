@@ -5,6 +5,7 @@ use object::{Object, ObjectSection};
 use palisade_ir::*;
 
 use crate::build::{Build, hide};
+use crate::names::START;
 use crate::record::Member;
 use crate::runtime;
 use crate::site::one_line;
@@ -34,11 +35,13 @@ pub struct Directory {
 }
 
 impl Directory {
-    pub fn add(&mut self, module: &Module, member: &Member, start: Constant, first_key: Option<u64>) {
+    /// A function may have two addresses: its entry in the jump table, and its own.
+    pub fn add(&mut self, module: &Module, member: &Member, starts: &[Constant]) {
         let name = Some(self.names.len());
         self.names.extend(one_line(&String::from_utf8_lossy(&member.description)));
-        let sets = first_key.map(|key| (key, 0)).into_iter().chain(member.sets.iter().copied());
-        self.rows.extend(sets.map(|(key, offset)| (module.displaced(start, offset), key, name)));
+        for (key, offset) in (!member.is_function).then_some((START, 0)).iter().chain(&member.sets) {
+            self.rows.extend(starts.iter().map(|&start| (module.displaced(start, *offset), *key, name)));
+        }
     }
 
     /// What lies past this address is no part of the member before it.
@@ -86,23 +89,6 @@ pub fn find(file: &object::File) -> Option<u64> {
     let note = file.section_by_name(NOTE_SECTION)?;
     let bytes = note.data().ok().filter(|bytes| integer(bytes, 8) == Some(NOTE_TYPE as i32))?;
     Some((note.address() + NOTE_LINK_OFFSET as u64).wrapping_add_signed(integer(bytes, NOTE_LINK_OFFSET)?.into()))
-}
-
-/// The addresses of the run-time support's functions.
-pub struct Entries {
-    pub check: u64,
-    pub ask: u64,
-}
-
-/// It needs no symbols.
-pub fn find_entries(file: &object::File) -> Option<Entries> {
-    let directory = find(file)?;
-    let header = file.sections().find_map(|section| {
-        section.data_range(directory, HEADER_BYTES as u64).ok()?.filter(|_| section.address() != 0)
-    })?;
-    let entry =
-        |offset| Some(directory.wrapping_add_signed(integer(header, offset).filter(|&distance| distance != 0)?.into()));
-    Some(Entries { check: entry(8)?, ask: entry(12)? })
 }
 
 pub fn integer(bytes: &[u8], offset: usize) -> Option<i32> {

@@ -9,7 +9,6 @@ use crate::build::{Build, hide, mark_as_checked};
 use crate::copy::{Copier, sibling};
 use crate::form::{Bits, share_bytes};
 use crate::layout::Packing;
-use crate::names::START;
 use crate::record::{self, Binding, Member, Record, Shape, Symbol};
 use crate::tables::Tables;
 use crate::target::Target;
@@ -134,14 +133,15 @@ impl<'a> Trial<'a> {
         add_descriptors(&mut module, &tests, |key| tables.offsets(&sets[set_indices[&key]]))?;
 
         let mut directory = Directory::default();
-        for (Chosen { member, .. }, spot) in placed.iter().zip(&tables.spots) {
+        for ((Chosen { member, .. }, spot), &item) in placed.iter().zip(&tables.spots).zip(&items) {
             let address = spot.address(&module);
             member.symbols.iter().try_for_each(|symbol| self.take_over(&mut module, member, symbol, address))?;
-            directory.add(&module, member, address, (!member.is_function).then_some(START));
+            let original = member.is_function.then(|| module.address_of(item));
+            directory.add(&module, member, &Vec::from_iter([address].into_iter().chain(original)));
         }
-        for Chosen { member, .. } in placed.iter().chain(&others).filter(|chosen| chosen.member.is_function) {
+        for Chosen { member, .. } in others {
             let original = declare_original(&mut module, member)?;
-            directory.add(&module, member, module.address_of(original), None);
+            directory.add(&module, member, &[module.address_of(original)]);
         }
         for group in tables.groups.iter().filter(|group| !placed[group.items[0]].member.is_function) {
             let table = module.address_of(tables.spots[group.items[0]].table);
