@@ -113,3 +113,9 @@ int main(void) { return f() != 7; }
 // STDOUT: -15
 // STDOUT: 1
 // STDOUT: -1
+
+// --- cleared_stacks_are_bound_at_the_start
+// RUN: for mode in none exit; do palisade-cc --clear-stack=$mode %s && readelf -d a.out | grep -c 'FLAGS_1.*NOW'; done
+// STDOUT: 0
+// STDOUT: 1
+int main(void) { return 0; }

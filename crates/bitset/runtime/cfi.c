@@ -390,7 +390,7 @@ static const char *identify(const void *pointer, uintptr_t *offset) {
     dladdr(pointer, &symbol);
   *offset = symbol.name ? (const char *)pointer - symbol.address : 0;
   if (!symbol.name)
-    return place.is_code ? "code that is not a known function" : "data that is not a vtable";
+    return place.is_code ? "code that is not a known function" : "data";
   bool is_mangled = type || symbol.name[0] == '_';
   const char *readable = __cxa_demangle && is_mangled ? __cxa_demangle(symbol.name, NULL, NULL, NULL) : NULL;
   return readable ? readable : symbol.name;

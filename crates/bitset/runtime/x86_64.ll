@@ -23,7 +23,7 @@ source_filename = "cfi.c"
 @.str.9 = private unnamed_addr constant [45 x i8] c"memory outside the program and its libraries\00", align 1
 @.str.10 = private unnamed_addr constant [15 x i8] c"a null pointer\00", align 1
 @.str.11 = private unnamed_addr constant [34 x i8] c"code that is not a known function\00", align 1
-@.str.12 = private unnamed_addr constant [26 x i8] c"data that is not a vtable\00", align 1
+@.str.12 = private unnamed_addr constant [5 x i8] c"data\00", align 1
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @start, ptr null }]
 define internal void @start() #0 {
   %1 = alloca %struct.place, align 8

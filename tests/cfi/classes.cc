@@ -1,0 +1,140 @@
+// Virtual calls and pointers to members, under `--cfi`.
+
+// --- wrong_objects
+// RUN: $ROOT/tests/cfi/build %s -O2 SHARED PLAIN_SHARED && $ROOT/tests/cfi/try 0 1 2 3 4 5 6 7 8 9
+// RUN: $ROOT/tests/cfi/build %s '-O0 -fuse-ld=lld -fdata-sections -Wl,--gc-sections' SHARED PLAIN_SHARED && $ROOT/tests/cfi/try 0 1 2 3 4 5 6 7 8 9
+// STDOUT: palisade: control-flow violation in main: expected Sink, found vtable for Other + 16
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected Sink, found vtable for Both + 16
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected Sink, found vtable for Checked + 16
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected Sink, found Plain
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected Sink, found vtable for Both + 48
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected Sink, found data
+// STDOUT: status 134
+struct __attribute__((visibility("default"))) Sink { virtual int put() { return 0; } };
+struct Other { virtual int get() { return 1; } };
+struct Checked : Other, Sink {};
+struct Plain : Other, Sink {};
+Checked *checked();
+Plain *plain();
+#if SHARED
+Checked *checked() { return new Checked; }
+#elif PLAIN_SHARED
+Plain *plain() { return new Plain; }
+#else
+struct Both : Other, Sink {};
+static int forged() { return 0; }
+static int (*const forged_table[])() = {nullptr, nullptr, forged};
+int main(int count, char **arguments) {
+  Sink *sink = new Both;
+  const void *moved = *(char **)sink + 8, *forged_object = forged_table + 2;
+  void *objects[] = {sink, (Sink *)checked(), (Sink *)plain(), new Sink, new Other, new Both, checked(), plain(), &moved, &forged_object};
+  Sink *volatile object = (Sink *)objects[arguments[1][0] - '0'];
+  return object->put();
+}
+#endif
+
+// --- right_member_pointers
+// RUN: $ROOT/tests/cfi/build %s -O0 UNIT PLAIN_SHARED && ./program
+// RUN: $ROOT/tests/cfi/build %s '-O3 -fno-rtti' UNIT PLAIN_SHARED && ./program
+// RUN: $ROOT/tests/cfi/build %s '-Os -fvisibility=hidden' UNIT PLAIN_SHARED && ./program
+struct __attribute__((visibility("default"))) Exported { int get(); };
+struct Left { int quiet() noexcept { return 1; } virtual Left *self() { return this; } virtual int id() { return 2; } };
+struct Right { int get() { return 3; } virtual int size() { return 4; } };
+struct Both : Left, Right, Exported { Both *self() override { return this; } int id() noexcept override { return 5; } };
+Left *foreign();
+#if UNIT
+int Exported::get() { return 6; }
+#elif PLAIN_SHARED
+namespace { struct Foreign : Left { int id() override { return 7; } }; }
+Left *foreign() { return new Foreign; }
+#else
+namespace { struct Local : Left { int own() { return 8; } int id() override { return 9; } }; }
+template <class T, class R> __attribute__((noinline)) R call(T *object, R (T::*volatile member)()) { return (object->*member)(); }
+int main() {
+  Both both;
+  Local local;
+  int (Both::*members[])() = {&Left::quiet, &Right::get, &Right::size, &Left::id, &Exported::get};
+  int digits = 0;
+  for (auto member : members)
+    digits = 10 * digits + call(&both, member);
+  return !(digits == 13456 && call<Left>(&both, &Left::self) == &both && call(foreign(), &Left::id) == 7 &&
+           call(&local, &Local::own) == 8 && call(&local, &Local::id) == 9);
+}
+#endif
+
+// --- wrong_member_pointers
+// RUN: $ROOT/tests/cfi/build %s -O2 && $ROOT/tests/cfi/try 0 1 2
+// STDOUT: palisade: control-flow violation in main: expected int (A::*)(int), found B::f(int), of type int (B::*)(int)
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected int (A::*)(int), found vtable for A + 24
+// STDOUT: status 134
+struct A { virtual int f(int) { return 0; } virtual int g(double) { return 0; } };
+struct B { int f(int) { return 0; } };
+using Member = int (A::*)(int);
+int main(int count, char **arguments) {
+  Member members[] = {&A::f, (Member)&B::f, (Member)&A::g};
+  A *volatile object = new A;
+  return (object->*members[arguments[1][0] - '0'])(0);
+}
+
+// --- local_classes_of_one_name_differ
+// RUN: $ROOT/tests/cfi/build %s -O2 UNIT && $ROOT/tests/cfi/try
+// STDOUT: palisade: control-flow violation in main: expected a local type such as that of vtable for (anonymous namespace)::Local, found vtable for (anonymous namespace)::Local + 16
+// STDOUT: status 134
+namespace { struct Local { virtual int f() { return 0; } }; }
+void *make();
+#if UNIT
+void *make() { return new Local; }
+#else
+int main() {
+  Local *volatile own = new Local;
+  return own->f() + ((Local *)make())->f();
+}
+#endif
+
+// --- the_standard_library_passes
+// RUN: palisade c++ --cfi -O1 -c %s -o a.o && for o in -pie -static; do palisade c++ $o a.o && ./a.out; done
+#include <sstream>
+int main() {
+  std::iostream *volatile stream = new std::stringstream;
+  stream->exceptions(std::ios::failbit);
+  try {
+    int number;
+    *stream >> number;
+  } catch (const std::exception &error) {
+    std::streambuf *volatile buffer = stream->rdbuf();
+    int status = !*error.what() || buffer->pubsync();
+    delete stream;
+    return status;
+  }
+  return 1;
+}
+
+// --- exports_are_those_of_a_plain_build
+// RUN: exports() { palisade c++ "$@" -O1 -fPIC -shared -xc++ - < %s && nm -DjC --defined-only a.out; }; exports > plain && exports --cfi > checked && diff plain checked && grep -c -e Secret -e 'take<Open>' -e 'vtable for Open' checked
+// STDOUT: 2
+struct Open { virtual void f(); };
+struct __attribute__((visibility("hidden"))) Secret { virtual void f(); };
+template <class T> void take(T *object) { object->f(); }
+template void take(Open *);
+template void take(Secret *);
+void Open::f() {}
+void Secret::f() {}
+
+// --- garbage_is_still_collected
+// RUN: for linker in bfd lld; do palisade c++ --cfi -O1 -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=$linker %s && ./a.out || exit; done
+struct Base { virtual int f() { return 0; } };
+int missing();
+struct Unused : Base { int f() override; };
+int Unused::f() { return missing(); }
+static int unused() { return missing(); }
+int (*unused_pointer)() = unused;
+static int zero() { return 0; }
+int (*volatile used_pointer)() = zero;
+Base *volatile object = new Base;
+int main() { return object->f() + used_pointer(); }
