@@ -46,7 +46,7 @@ int main(void) { return target(1) + 1; }
 
 // --- the_code_decides
 // The file keeps all its tables, but loses the call of the slow path, or the branch to it.
-// RUN: palisade cc --cfi -O2 -no-pie %s -o a && for pattern in 'call.*cfi_check' jae; do cp a b && objdump -dw --disassemble=main a | grep -m1 "$pattern" | python3 -c 'import sys; at, code, _ = input().split("\t"); file = open("b", "r+b"); file.seek(int(at.strip(" :"), 16) - 0x400000); file.write(b"\x90" * len(code.split()))' && palisade audit b | grep -A1 '^main'; done
+// RUN: palisade cc --cfi -O2 -no-pie %s -o a && for pattern in 'call.*cfi_check' jae; do cp a b && objdump -dw a | sed -n '/<main.*>:/,$p' | grep -m1 "$pattern" | python3 -c 'import sys; at, code, _ = input().split("\t"); file = open("b", "r+b"); file.seek(int(at.strip(" :"), 16) - 0x400000); file.write(b"\x90" * len(code.split()))' && palisade audit b | grep -A1 '^main'; done
 // CHECK: unchecked a path goes round the check
 // CHECK: unchecked
 int one(int x) { return 0; }
@@ -85,7 +85,7 @@ FUNCTION(stale_flags, INDEX "cmp $3, %rax; imul %edx, %edx; jae 1f; jmp *%rdi")
 FUNCTION(changed_in_a_loop, INDEX "cmp $3, %rax; jae 1f; mov %rdi, %rbx; 2: call *%rbx; mov %rax, %rbx; jmp 2b")
 
 // --- virtual_calls
-// RUN: palisade c++ --cfi -O2 -xc++ %s && palisade audit --json a.out | grep -B3 -A5 '"expected": "B"'
+// RUN: palisade c++ --cfi -O2 -xc++ %s && palisade audit --json a.out | grep -A8 -B3 '"inline_targets": 2'
 // CHECK: "inline_targets": 2
 // CHECK: "is_virtual": true
 // CHECK: "targets": 2

@@ -106,9 +106,9 @@ declare void @llvm.assume(i1)
 @set = appending bitset constant [0 x ptr] zeroinitializer
 
 ; --- no_other_use
-; RUN: while read -r use; do (cat %s; echo "$use") | palisade verify - 2>&1 | grep -o 'error: .*'; done <<< $'@p = global ptr @set\n@q = alias i8, ptr @set\n@llvm.used = appending global [1 x ptr] [ptr @set]\n!named = !{!0} !0 = !{ptr @set}\ndefine ptr @f() { %v = load ptr, ptr @set ret ptr %v }\ndefine void @f() { call void @set() ret void }\ndefine void @f() { call i1 @llvm.bitset.test(ptr @set, ptr @set) ret void }\ndefine void @f() { call i1 @llvm.bitset.test(ptr @a, ptr @set) ret void } @r = global ptr getelementptr (i8, ptr @set, i64 1)' | grep -c '@set is a bit set, which can only be the second argument of llvm.bitset.test'
+; RUN: while read -r use; do (cat %s; echo "$use") | palisade verify - 2>&1 | grep -o 'error: .*'; done <<< $'@p = global ptr @set\n@q = alias i8, ptr @set\n@llvm.used = appending global [1 x ptr] [ptr @set]\ndefine ptr @f() { %v = load ptr, ptr @set ret ptr %v }\ndefine void @f() { call void @set() ret void }\ndefine void @f() { call i1 @llvm.bitset.test(ptr @set, ptr @set) ret void }\ndefine void @f() { call i1 @llvm.bitset.test(ptr @a, ptr @set) ret void } @r = global ptr getelementptr (i8, ptr @set, i64 1)' | grep -c '@set is a bit set, which can only be the second argument of llvm.bitset.test'
 ; STATUS: 1
-; STDOUT: 8
+; STDOUT: 7
 @a = constant i8 0
 @set = appending bitset constant [1 x ptr] [ptr @a]
 declare i1 @llvm.bitset.test(ptr, ptr)

@@ -15,7 +15,7 @@
 // STDOUT: status 134
 // STDOUT: palisade: control-flow violation in main: expected Sink, found data
 // STDOUT: status 134
-struct __attribute__((visibility("default"))) Sink { virtual int put() { return 0; } };
+struct __attribute__((visibility("default"))) Sink { virtual int put() { return 0; } virtual void flush() {} };
 struct Other { virtual int get() { return 1; } };
 struct Checked : Other, Sink {};
 struct Plain : Other, Sink {};
@@ -138,3 +138,19 @@ static int zero() { return 0; }
 int (*volatile used_pointer)() = zero;
 Base *volatile object = new Base;
 int main() { return object->f() + used_pointer(); }
+
+// --- on_arm
+// RUN: export RUNNER='qemu-arm -L /usr/arm-linux-gnueabihf'; $ROOT/tests/cfi/build %s '--target=armv7-linux-gnueabihf -O2' && $ROOT/tests/cfi/try 0 1 2 3 && palisade audit program | grep -c ' checked '
+// CHECK: palisade: control-flow violation in main: expected std::exception, found vtable for Other + 8
+// CHECK-NEXT: status 134
+// CHECK-NEXT: palisade: control-flow violation in main: expected int (Other::*)(), found vtable for Other + 12
+// CHECK-NEXT: status 134
+#include <new>
+struct Own : std::exception { const char *what() const noexcept override { return "own"; } };
+struct Other { virtual int get() { return 0; } virtual void put(int) {} };
+int (Other::*volatile members[])() = {&Other::get, (int (Other::*)())&Other::put};
+int main(int count, char **arguments) {
+  int which = arguments[1][0] - '0';
+  void *volatile objects[] = {new Own, new std::bad_alloc, new Other, new Own};
+  return !((std::exception *)objects[which])->what() + (((Other *)objects[2])->*members[which == 3])();
+}

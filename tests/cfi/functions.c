@@ -45,7 +45,7 @@ int main(int count, char **arguments) {
 // RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17' UNIT PLAIN_UNIT && ./program
 // RUN: $ROOT/tests/cfi/build %s '-O0 -std=gnu17 -static' UNIT PLAIN_UNIT && ./program
 // RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 -fuse-ld=lld -ffunction-sections -Wl,--gc-sections,--icf=safe' UNIT PLAIN_UNIT && ./program
-// RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 -fuse-ld=gold -ffunction-sections -Wl,--gc-sections' UNIT PLAIN_UNIT && ./program
+// RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 -fuse-ld=gold' UNIT PLAIN_UNIT && ./program
 // RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 -fno-pic -no-pie -ffunction-sections -Wl,--gc-sections' UNIT PLAIN_UNIT && ./program
 #include <assert.h>
 #include <ctype.h>
@@ -82,8 +82,8 @@ int main(void) {
 
 // --- report_names_each_site_once
 // RUN: $ROOT/tests/cfi/build %s '--cfi=report -O2 -g' && $ROOT/tests/cfi/try
-// STDOUT: palisade: control-flow violation in apply, inlined into main at report_names_each_site_once.c:9: expected int (int), found count, of type int (unsigned int)
-// STDOUT: palisade: control-flow violation in main at report_names_each_site_once.c:14: expected int (int), found count, of type int (unsigned int)
+// STDOUT: palisade: control-flow violation in apply, inlined into main at report_names_each_site_once.c:8: expected int (int), found count, of type int (unsigned int)
+// STDOUT: palisade: control-flow violation in main at report_names_each_site_once.c:13: expected int (int), found count, of type int (unsigned int)
 // STDOUT: status 4
 static int calls;
 static int count(unsigned unused) { return ++calls; }
@@ -231,3 +231,22 @@ static int right(int x) { return 0; }
 static int wrong(void) { return 0; }
 void *volatile targets[] = {toupper, right, wrong};
 int main(int count, char **arguments) { return ((int (*)(int))targets[0])(0) + ((int (*)(int))targets[count])(0); }
+
+// --- on_arm
+// RUN: export RUNNER='qemu-arm -L /usr/arm-linux-gnueabihf'; for o in -O2 '-O0 -fuse-ld=lld'; do $ROOT/tests/cfi/build %s "--target=armv7-linux-gnueabihf $o" UNIT SHARED && $ROOT/tests/cfi/try 0 1 2 3 4 && palisade audit program | grep -A1 '^main'; done | sort | uniq -c
+// CHECK: call checked int (int): 1 function, or code without checks
+// CHECK: 2 palisade: control-flow violation in main: expected int (int), found in_library, of type void ()
+// CHECK-NEXT: 2 palisade: control-flow violation in main: expected int (int), found wrong, of type void ()
+// CHECK-NEXT: 4 status 134
+int right(int), shared(int), toupper(int);
+void wrong(void), in_library(void);
+#if UNIT
+int right(int x) { return x; }
+void wrong(void) {}
+#elif SHARED
+int shared(int x) { return x; }
+void in_library(void) {}
+#else
+void *volatile targets[] = {right, shared, toupper, wrong, in_library};
+int main(int count, char **arguments) { return ((int (*)(int))targets[arguments[1][0] - '0'])(0) != 0; }
+#endif

@@ -12,8 +12,8 @@ use palisade_bitset::inspect::Site;
 use palisade_bitset::runtime;
 use rustc_hash::FxHashSet;
 
-use crate::step::{Convention, Placed, Source, Step};
-use crate::{Function, Image, Machine, x86};
+use crate::step::{Convention, Operation, Placed, REG_COUNT, Source, Step};
+use crate::{Function, Image, Machine, arm, x86};
 
 /// Functions of the C, C++ and Rust libraries that do not return. What follows a call of one is not reached by it.
 #[rustfmt::skip]
@@ -22,6 +22,10 @@ const ENDINGS: &[&str] = &[
     "__cxa_call_unexpected", "__cxa_rethrow", "__cxa_throw", "__cxa_throw_bad_array_new_length", "__longjmp_chk",
     "__stack_chk_fail", "_exit", "_longjmp", "abort", "exit", "longjmp", "pthread_exit", "siglongjmp",
 ];
+
+const STUB_BYTES: usize = 16;
+
+type Decoder = fn(code: &[u8], address: u64) -> Vec<Placed>;
 
 #[derive(Clone, Debug)]
 pub struct IndirectCall {
@@ -65,6 +69,7 @@ pub enum Reason {
 pub struct Analysis<'a> {
     image: &'a Image,
     convention: &'static Convention,
+    decoder: Decoder,
     /// The functions of this file that have no way back to their callers.
     endings: FxHashSet<u64>,
 }
@@ -79,7 +84,11 @@ enum Callee {
 
 impl<'a> Analysis<'a> {
     pub fn new(image: &'a Image) -> Self {
-        let mut analysis = Self { image, convention: &x86::CONVENTION, endings: FxHashSet::default() };
+        let (convention, decoder): (_, Decoder) = match image.machine {
+            Machine::X86_64 => (&x86::CONVENTION, x86::decode),
+            Machine::Arm => (&arm::CONVENTION, arm::decode),
+        };
+        let mut analysis = Self { image, convention, decoder, endings: FxHashSet::default() };
         let never_returns = |function: &&Function| {
             let is_inside = |target: u64| target.wrapping_sub(function.address) < function.size;
             let leaves = |&(_, step): &Placed| match step {
@@ -105,10 +114,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn decode(&self, function: &Function) -> Option<Vec<Placed>> {
-        match self.image.machine {
-            Machine::X86_64 => Some(x86::decode(self.image.code(function), function.address)),
-            Machine::Arm => None,
-        }
+        (!function.is_thumb).then(|| (self.decoder)(self.image.code(function), function.address))
     }
 
     fn callee(&self, address: u64) -> Callee {
@@ -126,14 +132,30 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// It sees through an entry of the PLT, which is `jmp [rip + slot]` on x86-64.
     fn name_at(&self, address: u64) -> Option<&[u8]> {
-        const JUMP_THROUGH_SLOT: u64 = 0x25ff;
         let image = self.image;
-        if image.machine == Machine::X86_64 && image.constant(address, 2) == Some(JUMP_THROUGH_SLOT) {
-            let distance = image.constant(address + 2, 4)? as i32;
-            return image.import_at((address + 6).wrapping_add_signed(distance.into()));
+        let through_plt = || image.import_at(self.slot_of_stub(address)?);
+        image.import_at(address).or_else(through_plt).or_else(|| Some(&image.function_at(address)?.symbol[..]))
+    }
+
+    /// An entry of the PLT works out the address of a slot, and jumps to what that holds.
+    fn slot_of_stub(&self, address: u64) -> Option<u64> {
+        let code = self.image.constants(address)?;
+        let mut known = [None; REG_COUNT];
+        let value = |known: &[Option<u64>], source| match source {
+            Source::Reg(reg) => known[usize::from(reg)],
+            Source::Number(number) => Some(number),
+        };
+        for pair in (self.decoder)(&code[..code.len().min(STUB_BYTES)], address).windows(2) {
+            match (pair[0].1, pair[1].1) {
+                (Step::Load { address, .. }, Step::Jump(_)) => return value(&known, address),
+                (Step::Move(to, from), _) => known[usize::from(to)] = value(&known, from),
+                (Step::Compute(to, Operation::Add, lhs, rhs), _) => {
+                    known[usize::from(to)] = Some(value(&known, lhs)?.wrapping_add(value(&known, rhs)?));
+                }
+                _ => return None,
+            }
         }
-        image.import_at(address).or_else(|| image.function_at(address).map(|function| &function.symbol[..]))
+        None
     }
 }

@@ -3,6 +3,7 @@
 //! An [`Image`] is a file as it would be in memory, cut into functions. Each protection has an analysis of one function,
 //! in a module of its own, and a field in [`Findings`].
 
+mod arm;
 pub mod calls;
 mod image;
 mod step;

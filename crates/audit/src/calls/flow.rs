@@ -62,14 +62,12 @@ impl Flow<'_> {
 
     fn find_blocks(&mut self) {
         let mut starts = vec![0];
-        let has_jump = self.steps.iter().any(|placed| matches!(placed.1, Step::Jump(Source::Reg(_))));
+        if self.steps.iter().any(|placed| matches!(placed.1, Step::Jump(Source::Reg(_)))) {
+            self.find_tables();
+        }
         for (index, &(_, step)) in self.steps.iter().enumerate() {
-            match step {
-                Step::Branch(_, target) | Step::Jump(Source::Number(target)) => starts.extend(self.block_at(target)),
-                Step::Move(_, Source::Number(table)) if has_jump && !self.tables.contains_key(&table) => {
-                    self.tables.insert(table, self.read_table(table));
-                }
-                _ => {}
+            if let Step::Branch(_, target) | Step::Jump(Source::Number(target)) = step {
+                starts.extend(self.block_at(target));
             }
             let ends = matches!(step, Step::Branch(..) | Step::Jump(_) | Step::Call(_) | Step::Return | Step::Trap);
             starts.extend((ends && index + 1 < self.steps.len()).then_some(index + 1));
@@ -78,9 +76,27 @@ impl Flow<'_> {
         self.incoming = starts.into_iter().map(|start| (start, BTreeMap::new())).collect();
     }
 
+    /// Any number that the code forms may be the address of a table. Neighbouring steps form it, so order is enough.
+    fn find_tables(&mut self) {
+        let mut state = State::unknown(&mut self.terms, self.steps.len());
+        for (index, &(_, step)) in self.steps.iter().enumerate() {
+            if let Step::Move(to, _) | Step::Compute(to, ..) | Step::Load { to, .. } | Step::Forget(to) = step {
+                self.step(&mut state, index);
+                if let Term::Number(table) = self.terms[state[to].term]
+                    && !self.tables.contains_key(&table)
+                {
+                    self.tables.insert(table, self.read_table(table));
+                }
+            }
+        }
+    }
+
     /// A table holds distances from itself, or addresses. It is taken to go on while they lead to instructions here.
     fn read_table(&self, table: u64) -> Vec<usize> {
         let image = self.analysis.image;
+        if image.is_code(table) {
+            return Vec::new();
+        }
         let block = |address| self.block_at(address).filter(|&block| self.steps[block].0 - address < 16 && block != 0);
         let entries = |bytes: u8| {
             (0..).map_while(move |index| image.constant(table.wrapping_add(index * u64::from(bytes)), bytes))
@@ -264,6 +280,12 @@ impl Flow<'_> {
         let (image, (address, step)) = (self.analysis.image, self.steps[index]);
         let slot =
             if let Term::Load { address, .. } = self.terms[target.term] { self.terms.constant(address) } else { None };
+        // ARM code makes a long direct jump by adding a word of itself to `pc`.
+        if let Term::Offset(base, _) = self.terms[target.term]
+            && matches!(self.terms[base], Term::Load { address, .. } if self.terms.constant(address).is_some_and(|at| image.is_code(at)))
+        {
+            return true;
+        }
         let verdict = match target.trust.as_deref() {
             Some(trust)
                 if trust.is_on_every_path

@@ -101,7 +101,8 @@ impl State {
             let values = states.iter().map(|state| state.slots.get(key)).collect::<Option<_>>()?;
             Some((*key, join(REG_COUNT + index, values)))
         });
-        Self { regs, slots: slots.collect(), compared: None, range: None }
+        let compared = first.compared.filter(|_| states.iter().all(|state| state.compared == first.compared));
+        Self { regs, slots: slots.collect(), compared, range: None }
     }
 
     pub fn slot(&self, base: TermId, offset: i64) -> Option<&Value> {

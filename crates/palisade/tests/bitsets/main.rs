@@ -67,9 +67,16 @@ fn unit(classes: &[Class], unit: usize) -> String {
     for set in 0..=classes.len() {
         let points = own().flat_map(|(index, class)| class.points.iter().map(move |point| (index, point)));
         let members = points.filter(|row| row.1.0 == set);
-        let members = Vec::from_iter(members.map(|(index, point)| format!("ptr getelementptr (i8, ptr @table{index}, i64 {})", point.1)));
+        let members = Vec::from_iter(
+            members.map(|(index, point)| format!("ptr getelementptr (i8, ptr @table{index}, i64 {})", point.1)),
+        );
         let test = if set % 2 == 0 {
-            _ = writeln!(text, "@set{set} = appending bitset constant [{} x ptr] [{}]", members.len(), members.join(", "));
+            _ = writeln!(
+                text,
+                "@set{set} = appending bitset constant [{} x ptr] [{}]",
+                members.len(),
+                members.join(", ")
+            );
             format!("%is = call i1 @llvm.bitset.test(ptr %p, ptr @set{set})")
         } else {
             format!("%is = call i1 @llvm.type.test(ptr %p, metadata !\"_ZTS3C{set:02}\")")
@@ -98,17 +105,28 @@ fn facts(classes: &[Class]) -> String {
         _ = writeln!(text, "@{name} = constant [{count} x {ty}] [{rows}{ty} zeroinitializer]");
     };
     let numbered = || classes.iter().enumerate();
-    let table = |(index, class): (usize, &Class)| format!("ptr @table{index}, ptr inttoptr (i64 {} to ptr), i64 {}", class.align_bytes, class.size_bytes);
+    let table = |(index, class): (usize, &Class)| {
+        format!("ptr @table{index}, ptr inttoptr (i64 {} to ptr), i64 {}", class.align_bytes, class.size_bytes)
+    };
     list("tables", numbered().map(table).collect());
     list("sets", (0..=classes.len()).map(|set| format!("ptr @test{set}, ptr @check{set}, i64 0")).collect());
     let points = numbered().flat_map(|(index, class)| class.points.iter().map(move |point| (index, point)));
-    list("members", points.map(|(index, (set, offset))| format!("ptr @table{index}, ptr @test{set}, i64 {offset}")).collect());
+    list(
+        "members",
+        points.map(|(index, (set, offset))| format!("ptr @table{index}, ptr @test{set}, i64 {offset}")).collect(),
+    );
     text
 }
 
 fn shell(folder: &Path, script: &str) -> Result<String, String> {
     let mut command = Command::new("sh");
-    let output = command.args(["-ec", script]).current_dir(folder).env("P", PALISADE).env("UNITS", UNITS.join(" ")).output().unwrap();
+    let output = command
+        .args(["-ec", script])
+        .current_dir(folder)
+        .env("P", PALISADE)
+        .env("UNITS", UNITS.join(" "))
+        .output()
+        .unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if output.status.success() { Ok(text) } else { Err(format!("`{script}` ended with {}: {text}", output.status)) }
 }
@@ -123,11 +141,20 @@ fn a_test_is_true_for_exactly_the_members() {
     let mut layouts = String::new();
     for seed in first * ROUNDS..(first + 1) * ROUNDS {
         let classes = hierarchy(&mut Rng::with_seed(seed));
-        UNITS.iter().enumerate().for_each(|(index, name)| fs::write(folder.path().join(name), unit(&classes, index)).unwrap());
+        UNITS
+            .iter()
+            .enumerate()
+            .for_each(|(index, name)| fs::write(folder.path().join(name), unit(&classes, index)).unwrap());
         let expected: usize = classes.iter().map(|class| class.points.len()).sum();
         for mode in MODES {
-            let outcome = run(&format!("rm -f a.a program; {mode}; ./program {}", if mode.contains("--cfi") { "checks" } else { "" }));
-            assert!(outcome.as_ref().is_ok_and(|text| text.ends_with(&format!("accepted {expected}\n"))), "round {seed}: {outcome:?}");
+            let outcome = run(&format!(
+                "rm -f a.a program; {mode}; ./program {}",
+                if mode.contains("--cfi") { "checks" } else { "" }
+            ));
+            assert!(
+                outcome.as_ref().is_ok_and(|text| text.ends_with(&format!("accepted {expected}\n"))),
+                "round {seed}: {outcome:?}"
+            );
         }
         layouts += &run("$P opt -p lower-bitsets --print-bitsets all.bc -o all.ll").unwrap();
     }
