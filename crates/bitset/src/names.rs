@@ -161,7 +161,9 @@ pub fn demangle(symbol: &[u8]) -> String {
     let symbol = String::from_utf8_lossy(symbol.strip_prefix(b"\x01").unwrap_or(symbol));
     let is_rust =
         symbol.starts_with("_R") || symbol.rfind("17h").is_some_and(|at| symbol.get(at + 19..at + 20) == Some("E"));
-    if let Some(name) = rustc_demangle::try_demangle(&symbol).ok().filter(|_| is_rust) {
+    // LLVM adds a hash of the module to the name of a local function that it makes global.
+    let stem = symbol.rsplit_once('.').filter(|parts| parts.1.len() == 32).map_or(&*symbol, |parts| parts.0);
+    if let Some(name) = rustc_demangle::try_demangle(stem).ok().filter(|_| is_rust) {
         return format!("{name:#}");
     }
     let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol.as_bytes()).ok()).flatten();

@@ -21,7 +21,7 @@ mod types;
 
 use std::ops::Range;
 
-use palisade_ir::{Error, Module, Place, Result};
+use palisade_ir::{Error, Global, Module, Place, Result};
 
 use crate::Input;
 use crate::codes::identification::{EPOCH, EXT_EPOCH, EXT_VERSION, PRODUCER};
@@ -37,25 +37,43 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 
 /// Reads a module, but leaves its bodies unread. The module keeps `input` for them.
 pub fn read(input: Input) -> Result<Module> {
-    let stream = Stream::new(input);
+    let stream = Stream::new(input.clone());
     if stream.bytes().len() > Place::INPUT_LIMIT_BYTES {
         return Err(Error::unsupported("a bitcode file must be smaller than 4 GiB"));
     }
-    let (mut module, mut names) = (None, None);
+    let (mut modules, mut names) = (Vec::new(), None);
     for span in stream.top_blocks(content(stream.bytes())?) {
         let span = span?;
         match span.id {
             block::IDENTIFICATION => check_producer(&stream, span)?,
-            block::MODULE if module.replace(span).is_some() => {
-                return Err(Error::unsupported("a bitcode file may hold only one module").at(span.place()));
-            }
+            block::MODULE => modules.push(span),
             block::STRING_TABLE => names = Some(string_table(&stream, span)?),
             _ => {}
         }
     }
-    let module = module.ok_or_else(|| corrupt("the file ends before its module"))?;
+    let (&first, others) = modules.split_first().ok_or_else(|| corrupt("the file ends before its module"))?;
     let names = names.ok_or_else(|| corrupt("the file ends before its string table"))?;
-    module::read(stream, module, names)
+    let mut module = module::read(stream, first, names.clone())?;
+    for &span in others {
+        absorb(&mut module, &module::read(Stream::new(input.clone()), span, names.clone())?)
+            .map_err(|error| error.at(span.place()))?;
+    }
+    Ok(module)
+}
+
+/// For link-time optimisation, LLVM splits a unit that has type metadata. The second module gets the variables with
+/// types. If there are none, as in all that rustc writes, it only lists what the first holds.
+fn absorb(module: &mut Module, second: &Module) -> Result<()> {
+    if module.flag_number("EnableSplitLTOUnit") != Some(1) || second.globals.iter().any(Global::is_emitted) {
+        return Err(Error::unsupported(
+            "a bitcode file may hold only one module; clang writes two with -fsplit-lto-unit",
+        ));
+    }
+    // The split gives local functions global names, and keeps the old ones by a directive that only LLVM knows.
+    let lines = module.assembly.split_inclusive(|&byte| byte == b'\n');
+    module.assembly = lines.filter(|line| !line.starts_with(b".lto_set_conditional ")).flatten().copied().collect();
+    module.summary.clear();
+    Ok(())
 }
 
 /// The bytes that hold the outermost blocks.
