@@ -97,6 +97,10 @@ int main(void) {
     assert(++counter == 6 && address % 256 == 0 && large[99999] == 0 && swap(1) && !swap(1));
 }
 
+// --- a_convention_that_would_use_the_base
+[[gnu::noinline, clang::preserve_none]] long weigh(long a, long b, long c, long d) { return a + 2 * b + 4 * c + 8 * d; }
+int main(int count, char **words) { return weigh(count, 2, 3, 4) != 49; }
+
 // --- inline_assembly
 #include <assert.h>
 #include <cpuid.h>

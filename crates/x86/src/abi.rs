@@ -56,6 +56,7 @@ pub fn place_arguments(
     convention: CallingConvention,
     pieces: &mut [Piece],
     is_variadic: bool,
+    allocatable: RegSet,
 ) -> Result<ArgumentSummary> {
     let is_int = |piece: &&Piece| matches!(piece.kind, PieceKind::Plain(ty) | PieceKind::PairStart(ty) if ty.is_int());
     match convention {
@@ -64,10 +65,16 @@ pub fn place_arguments(
             "a variadic function of the convention `cc {}` is not supported",
             convention.0
         ))),
-        PRESERVE_NONE if pieces.iter().filter(is_int).count() > PRESERVE_NONE_ARGUMENTS.len() => {
-            Err(Error::unsupported("more than 10 integer arguments are not supported with `preserve_nonecc`"))
+        PRESERVE_NONE => {
+            let regs = Vec::from_iter(PRESERVE_NONE_ARGUMENTS.into_iter().filter(|&reg| allocatable.contains(reg)));
+            if pieces.iter().filter(is_int).count() > regs.len() {
+                let most = regs.len();
+                return Err(Error::unsupported(format!(
+                    "more than {most} integer arguments are not supported with `preserve_nonecc`"
+                )));
+            }
+            Ok(place_in(&regs, pieces, false))
         }
-        PRESERVE_NONE => Ok(place_in(&PRESERVE_NONE_ARGUMENTS, pieces, false)),
         _ => Ok(place_in(&INT_ARGUMENTS, pieces, is_variadic)),
     }
 }

@@ -189,7 +189,7 @@ impl Isa for X86_64 {
         pieces: &mut [Piece],
         is_variadic: bool,
     ) -> Result<ArgumentSummary> {
-        abi::place_arguments(convention, pieces, is_variadic)
+        abi::place_arguments(convention, pieces, is_variadic, self.allocatable())
     }
 
     fn handed_back(&self, convention: CallingConvention) -> Result<Vec<(Reg, Ty)>> {

@@ -1,6 +1,6 @@
 // The guest library's allocator.
 
-// RUN: palisade cc --sandbox -O1 -fno-builtin %s -o a && palisade run --memory-limit 256 a
+// RUN: palisade cc --sandbox $SANDBOX_TARGET -O1 -fno-builtin %s -o a && palisade run --memory-limit 256 a
 
 // --- blocks_keep_their_contents
 #include <assert.h>
@@ -82,8 +82,8 @@ int main(void) {
 
 // --- freeing_twice_faults
 // STATUS: 126
-// RUN: palisade cc --sandbox -fno-builtin -DSIZE=8 %s -o a && palisade run a 2> /dev/null
-// RUN: palisade cc --sandbox -fno-builtin -DSIZE=8000 %s -o a && palisade run a 2> /dev/null
+// RUN: palisade cc --sandbox $SANDBOX_TARGET -fno-builtin -DSIZE=8 %s -o a && palisade run a 2> /dev/null
+// RUN: palisade cc --sandbox $SANDBOX_TARGET -fno-builtin -DSIZE=8000 %s -o a && palisade run a 2> /dev/null
 #include <stdlib.h>
 int main(void) { void *block = malloc(SIZE); free(block), free(block); }
 

@@ -1,6 +1,6 @@
 // The string routines, at every alignment and right up to memory that cannot be read.
 
-// RUN: palisade cc --sandbox -O1 -fno-builtin %s -o a && palisade run a
+// RUN: palisade cc --sandbox $SANDBOX_TARGET -O1 -fno-builtin %s -o a && palisade run a
 #include <assert.h>
 #include <stdint.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The routines that compiled code calls give what the system's own give, on edge and random operands.
 
-// RUN: clang-22 -O1 -w %s -lm -latomic -o native && ./native > expected && palisade cc --sandbox -O1 -w %s -lm -o a && palisade run a | diff expected -
+// RUN: clang-22 $SANDBOX_TARGET -static -O1 -w %s -lm -latomic -o native && ${SANDBOX_TARGET:+qemu-arm} ./native > expected && palisade cc --sandbox $SANDBOX_TARGET -O1 -w %s -lm -o a && palisade run a | diff expected -
 #define _GNU_SOURCE
 #include <complex.h>
 #include <fenv.h>

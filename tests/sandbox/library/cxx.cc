@@ -1,6 +1,6 @@
 // Something from each unit of the C++ library.
 
-// RUN: palisade c++ --sandbox -std=c++20 %s -o a && palisade run --dir . a
+// RUN: palisade c++ --sandbox $SANDBOX_TARGET -std=c++20 %s -o a && palisade run --dir . a
 // STDOUT: 2.5 std::out_of_range
 #include <algorithm>
 #include <cassert>
