@@ -123,6 +123,9 @@ static void mathematics(void) {
     double complex quotient = __builtin_complex(1., x) / __builtin_complex(2., -3.), endless = __builtin_complex(1., x) / __builtin_complex(zero, zero);
     float complex narrow = __builtin_complex(1.f, (float)x) / __builtin_complex((float)x, 2.f);
     printf("%g %g %g %g\n", creal(quotient), cimag(quotient), creal(endless), cimagf(narrow));
+    long double bases[] = {0, 0.999, 2, 10, -3, 1e300};
+    EACH(base, bases) printf("%.17Lg %.17Lg %.17Lg %.17Lg %La %Lg\n", logl(fabsl(*base)), log2l(fabsl(*base)), expl(*base), powl(*base, 4 * x),
+                             sqrtl(fabsl(*base)), fmodl(*base, 7));
     volatile __int128 wide = (__int128)LLONG_MIN * 1000003;
     printf("%lld %Lg %d\n", (long long)(wide / 7 % 1000000007), (long double)wide * x, div(-7, 2).rem);
     for (int seed = 0; seed < 3; srand(seed++ * 12345))

@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -88,6 +89,12 @@ static void strings() {
     other = moved.substr(4, 18) + std::to_string(-12);
     other.reserve(100);
     other.pop_back();
+    std::string letters{'x', 'y'};
+    letters.insert(letters.erase(letters.begin()), 'z');
+    letters.append(moved.begin(), moved.end()).insert(1, other, 2, 3);
+    letters.erase(std::remove(letters.begin(), letters.end(), 'n'), letters.end());
+    std::once_flag once;
+    std::call_once(once, [&] { cout << std::string(letters.rbegin(), letters.rend()) << std::string(std::string_view(text)); });
     cout << text << '|' << moved << '|' << other << ' ' << other.find("then") << ' ' << other.rfind('n') << ' '
          << other.find_first_of("xyzm") << ' ' << other.find_last_not_of("-1") << ' ' << other.find("none") << ' '
          << (text < other) << (text == "sho") << other.back() << ' ' << std::hash<std::string>()(moved) << '\n';
@@ -157,6 +164,7 @@ static void string_streams() {
     cout << out.str() << whole << real << word << hex << small << in.fail();
     in.clear();
     cout << in.get() << in.peek();
+    in.ignore(9, 'e').ignore() >> std::ws;
     while (std::getline(in, word, ','))
         cout << '[' << word << ']' << in.eof();
     std::stringstream both;

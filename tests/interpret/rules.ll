@@ -216,3 +216,24 @@ done:
   %sum = add i32 %tens, %b
   ret i32 %sum
 }
+
+; --- a_tied_output_has_its_own_width
+; STATUS: 2
+define i32 @main() {
+  %slot = alloca i8
+  call void asm "", "=*rm,0"(ptr elementtype(i8) %slot, i64 258)
+  %byte = load i8, ptr %slot
+  %same = call i8 asm "", "=r,0"(i8 %byte)
+  %status = zext i8 %same to i32
+  ret i32 %status
+}
+
+; --- a_large_variable_is_aligned_as_llvm_assumes
+; STATUS: 0
+@first = global [17 x i8] zeroinitializer
+@second = global [17 x i8] zeroinitializer
+define i32 @main() {
+  store i32 0, ptr @first, align 16
+  %zero = load i32, ptr @second, align 16
+  ret i32 %zero
+}

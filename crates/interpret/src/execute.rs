@@ -75,7 +75,7 @@ impl Machine<'_> {
             }
             Op::Unreachable => Err(undefined_behaviour("`unreachable` is reached")),
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
-                self.machine_code(code.body.operands(inst)[0], ty, inputs, site)
+                self.machine_code(code.body.as_call(inst).expect("a call"), ty, inputs, site)
             }
             op => self.compute(op, ty, inputs, site),
         }

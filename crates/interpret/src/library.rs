@@ -21,6 +21,7 @@ mod cxx;
 mod decimal;
 mod errno;
 mod heap;
+mod long_double;
 mod math;
 mod number;
 mod posix;
@@ -45,11 +46,12 @@ use crate::memory::{Kind, Request};
 use crate::stop::Result;
 use crate::word::{Pointer, Word, Words};
 
-const LONG_DOUBLE: Type = Type::float(FloatKind::X86Fp80);
+pub const LONG_DOUBLE: Type = Type::float(FloatKind::X86Fp80);
 
 const C_TABLES: &[&[Shim]] = &[
     character::SHIMS,
     heap::SHIMS,
+    long_double::SHIMS,
     math::SHIMS,
     math::ONE_ARGUMENT,
     math::TWO_ARGUMENTS,

@@ -1,7 +1,7 @@
 //! Calls that stand for machine code: inline assembly without instructions, and the intrinsics of x86.
 
-use palisade_ir::{ConstantKind, InlineAsm, Type, Value};
-use palisade_semantics::x86;
+use palisade_ir::{AttrKind, Call, CastOp, ConstantKind, Flags, InlineAsm, Op, Type};
+use palisade_semantics::{Kind, x86};
 
 use super::Input;
 use crate::machine::Machine;
@@ -15,10 +15,10 @@ const IDLE_INTRINSICS: [&str; 4] =
     ["llvm.x86.sse2.pause", "llvm.x86.sse2.mfence", "llvm.x86.sse2.lfence", "llvm.x86.sse.sfence"];
 
 impl Machine<'_> {
-    pub(super) fn machine_code(&mut self, callee: Value, ty: Type, inputs: &[Input], site: Site) -> Result<Words> {
+    pub(super) fn machine_code(&mut self, call: Call, ty: Type, inputs: &[Input], site: Site) -> Result<Words> {
         let module = self.module;
-        let callee = match &module.constants[callee.as_constant().expect("the callee is known")].kind {
-            ConstantKind::InlineAsm(assembly) => return self.assembly(assembly, ty, inputs, site),
+        let callee = match &module.constants[call.callee.as_constant().expect("the callee is known")].kind {
+            ConstantKind::InlineAsm(assembly) => return self.assembly(assembly, call, ty, inputs, site),
             kind => {
                 if let ConstantKind::Global(callee) = *kind {
                     callee
@@ -37,7 +37,7 @@ impl Machine<'_> {
     }
 
     /// Each output is the input that is tied to it, or else undef.
-    fn assembly(&mut self, assembly: &InlineAsm, ty: Type, inputs: &[Input], site: Site) -> Result<Words> {
+    fn assembly(&mut self, assembly: &InlineAsm, call: Call, ty: Type, inputs: &[Input], site: Site) -> Result<Words> {
         let module = self.module;
         let (template, constraints) = (module.names.lossy(assembly.template), module.names.lossy(assembly.constraints));
         let is_idle =
@@ -45,25 +45,26 @@ impl Machine<'_> {
         if let Some(statement) = template.split(['\n', ';']).map(str::trim).find(|line| !is_idle(line)) {
             return Err(unsupported(format_args!("the inline assembly `{}`", statement.escape_debug())));
         }
-        let (mut result, mut arguments) = (self.undefined_value(ty, site, Cause::UndefConstant)?, inputs.iter());
+        let (mut result, mut arguments) = (self.undefined_value(ty, site, Cause::UndefConstant)?, 0..inputs.len());
         let (mut outputs, mut fields) = (Vec::new(), 0..);
         for constraint in constraints.split(',').filter(|constraint| !constraint.starts_with(['~', '!'])) {
             if constraint.starts_with("=*") {
                 outputs.extend(arguments.next().map(Output::Memory));
             } else if constraint.starts_with('=') {
                 outputs.extend(fields.next().map(Output::Field));
-            } else if let Some(input) = arguments.next() {
+            } else if let Some(input) = arguments.next().map(|argument| inputs[argument]) {
                 match constraint.parse().ok().and_then(|tied: usize| outputs.get(tied)) {
-                    Some(Output::Memory(address)) => {
-                        self.store(defined(address.words, "the address")?.pointer(), input.ty, 1, input.words)?
+                    Some(&Output::Memory(argument)) => {
+                        let attributes = &module.attributes[module.attributes[call.site.attributes].param(argument)];
+                        let own = attributes.ty(AttrKind::ElementType).unwrap_or(input.ty);
+                        let words = self.tied(input, own, site)?;
+                        self.store(defined(inputs[argument].words, "the address")?.pointer(), own, 1, &words)?;
                     }
                     Some(&Output::Field(field)) => {
                         let (own, start) =
                             self.shapes.member(ty, module.types.is_aggregate(ty).then_some(field).into_iter())?;
-                        if own != input.ty {
-                            return Err(unsupported("inline assembly that ties operands of different types"));
-                        }
-                        result[start as usize..][..input.words.len()].copy_from_slice(input.words);
+                        let words = self.tied(input, own, site)?;
+                        result[start as usize..][..words.len()].copy_from_slice(&words);
                     }
                     None => {}
                 }
@@ -71,9 +72,23 @@ impl Machine<'_> {
         }
         Ok(result)
     }
+
+    /// What an output of type `ty` finds in the register of an input.
+    fn tied(&mut self, input: Input, ty: Type, site: Site) -> Result<Words> {
+        match (input.ty, ty.int_bits()) {
+            _ if input.ty == ty => Ok(input.words.into()),
+            (Type::PTR, Some(..=64)) => self.cast_pointers(Op::Cast(CastOp::PtrToInt, Flags::empty()), ty, input, site),
+            (wide, Some(bits)) if wide.int_bits() > Some(bits) => {
+                self.lanewise(Kind::Trunc(bits).into(), ty, &[input], site)
+            }
+            _ => Err(unsupported("inline assembly that ties operands of these types")),
+        }
+    }
 }
 
-enum Output<'i> {
+enum Output {
+    /// Of the result.
     Field(u32),
-    Memory(&'i Input<'i>),
+    /// Behind this argument.
+    Memory(usize),
 }

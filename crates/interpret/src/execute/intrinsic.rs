@@ -5,7 +5,8 @@ use palisade_ir::{BinaryOp, Intrinsic, Type};
 use palisade_semantics::Kind;
 
 use super::Input;
-use crate::library::Answer;
+use crate::code::Operand;
+use crate::library::{Answer, Arguments, LONG_DOUBLE, find_shim};
 use crate::machine::Machine;
 use crate::origin::{Cause, Site};
 use crate::shape::{lane_bits, lane_count, size_of_type};
@@ -94,8 +95,20 @@ impl Machine<'_> {
             IsConstant => false.words(),
             AllowRuntimeCheck | AllowUbsanCheck | ExperimentalWidenableCondition | GetRounding => true.words(),
             Objectsize => (if number(1)? == 0 { low_bits(lane_bits(self.module, ty)) } else { 0 }).words(),
+            Log | Log2 | Log10 | Exp | Exp2 | Pow if ty == LONG_DOUBLE => self.in_long_double(intrinsic, inputs)?,
             _ => return self.lane_intrinsic(intrinsic, ty, inputs, site),
         })
+    }
+
+    /// Takes the library's function of the same name.
+    fn in_long_double(&mut self, intrinsic: Intrinsic, inputs: &[Input]) -> Result<Words> {
+        let words = Words::from_iter(inputs.iter().flat_map(|input| input.words).copied());
+        if let Some(origin) = origin_of(&words) {
+            return Ok(undefined(80, origin).collect());
+        }
+        let operands = &[Operand { ty: LONG_DOUBLE, len: 2, ..Operand::NONE }; 2][..inputs.len()];
+        let shim = find_shim(&format!("{}l", intrinsic.name())).expect("the library has the function");
+        (shim.run)(self, Arguments { operands, words: &words })
     }
 
     fn restore_stack(&mut self, kept: usize) -> Result<()> {

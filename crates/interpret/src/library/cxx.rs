@@ -17,6 +17,9 @@ use crate::word::Pointer;
 
 pub use exception::Runtime;
 
+/// The variable in which `std::call_once` leaves its function.
+const ONCE_CALL: &str = "_ZSt11__once_call";
+
 pub const TABLES: &[&[Shim]] = &[
     SHIMS,
     container::SHIMS,
@@ -60,6 +63,10 @@ shims! { SHIMS, "":
     };
     "__cxa_guard_release" ":p" |m, a| m.memory.set_integer(a.pointer(0), 2, 1)?;
     "__cxa_guard_abort" ":p" |m, a| m.memory.set_integer(a.pointer(0), 2, 0)?;
+    "__once_proxy" ":" |m, _| {
+        let function = m.own_object(ONCE_CALL, 8, |_, _| Ok(())).and_then(|variable| m.memory.pointer(variable))?;
+        m.call_back(function, ":", &[])?;
+    };
     "__cxa_pure_virtual" ":." |_, _| Err::<(), _>(undefined_behaviour("a pure virtual function is called"))?;
     "__cxa_deleted_virtual" ":." |_, _| Err::<(), _>(undefined_behaviour("a deleted virtual function is called"))?;
     "_ZSt21__glibcxx_assert_failPKciS0_S0_" ":pipp" |m, a| {
@@ -69,7 +76,9 @@ shims! { SHIMS, "":
 
 pub fn variable(machine: &mut Machine, name: &str) -> Result<Option<Pointer>> {
     let found = match name.split_at_checked(4) {
-        _ if name == "_ZSt7nothrow" => Some(machine.own_object(name, 1, |_, _| Ok(()))?),
+        _ if ["_ZSt7nothrow", "_ZSt15__once_callable", ONCE_CALL].contains(&name) => {
+            Some(machine.own_object(name, 8, |_, _| Ok(()))?)
+        }
         Some(("_ZTI", ty)) => rtti::type_info(machine, ty)?,
         Some(("_ZTV", class)) => rtti::vtable(machine, class)?,
         _ => None,

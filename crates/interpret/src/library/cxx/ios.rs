@@ -64,8 +64,12 @@ macro_rules! classes {
             "_ZN" "C1Ev" ":p" CLASSES[$index].construct(m, a.pointer(0), None, 0);
             "_ZN" "C1ERKNS_12basic_stringIcS2_S3_EESt13_Ios_Openmode" ":ppi"
                 CLASSES[$index].construct(m, a.pointer(0), Some(a.pointer(1)), a.size(2));
+            "_ZN" "C1EONS_12basic_stringIcS2_S3_EESt13_Ios_Openmode" ":ppi"
+                CLASSES[$index].construct(m, a.pointer(0), Some(a.pointer(1)), a.size(2));
             "_ZN" "D1Ev" ":p" string::destroy(m, a.pointer(0).plus($buffer + TEXT));
             "_ZN" "3strERKNS_12basic_stringIcS2_S3_EE" ":pp" set_text(m, a.pointer(0).plus($buffer), a.pointer(1));
+            "_ZN" "3strEONS_12basic_stringIcS2_S3_EE" ":pp" set_text(m, a.pointer(0).plus($buffer), a.pointer(1));
+            "_ZNKR" "3strEv" ":pp" string::copy(m, a.pointer(0), Some(a.pointer(1).plus($buffer + TEXT)));
             "_ZNK" "3strEv" ":pp" string::copy(m, a.pointer(0), Some(a.pointer(1).plus($buffer + TEXT)));
         })),*].as_flattened();
     };
@@ -99,7 +103,12 @@ shims! { SHIMS, "_ZN":
     };
     "KSt9basic_iosIcSt11char_traitsIcEE4goodEv" "b:p" |m, a| Ios(a.pointer(0)).state(m)? == 0;
     "KSt9basic_iosIcSt11char_traitsIcEE3eofEv" "b:p" |m, a| Ios(a.pointer(0)).state(m)? & EOF != 0;
-    "KSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE3strEv" ":pp" |m, a| {
+    "St9basic_iosIcSt11char_traitsIcEE4fillEc" "c:pc" |m, a| {
+        let old = Ios(a.pointer(0)).get(m, FILL)?;
+        Ios(a.pointer(0)).set(m, FILL, a.size(1)).map(|()| old)?
+    };
+    "KSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE3strEv"
+        | "KRSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE3strEv" ":pp" |m, a| {
         string::copy(m, a.pointer(0), Some(a.pointer(1).plus(TEXT)))?
     };
     "St7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE7_M_syncEPcmm" ":ppll" |m, a| {

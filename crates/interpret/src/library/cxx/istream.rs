@@ -42,6 +42,13 @@ shims! { SHIMS, "_Z":
         "p:ppc" |m, a| {
         line(m, a, a.byte(2))?
     };
+    "NSirsEPFRSiS_E" "p:pp" |m, a| m.call_back(a.pointer(1), "p:p", &[a.word(0)])?;
+    "St2wsIcSt11char_traitsIcEERSt13basic_istreamIT_T0_ES6_" "p:p" |m, a| {
+        extract(m, a.pointer(0), false, |m, ios| take(m, ios, usize::MAX, is_space).map(|_| true))?
+    };
+    "NSi6ignoreEv" "p:p" |m, a| ignore(m, a.pointer(0), 1, -1)?;
+    "NSi6ignoreEl" "p:pl" |m, a| ignore(m, a.pointer(0), a.long(1), -1)?;
+    "NSi6ignoreEli" "p:pli" |m, a| ignore(m, a.pointer(0), a.long(1), a.int(2))?;
     "NSi3getEv" "i:p" |m, a| code(m, a.pointer(0), true)?;
     "NSi4peekEv" "i:p" |m, a| code(m, a.pointer(0), false)?;
 }
@@ -94,6 +101,15 @@ fn code(machine: &mut Machine, stream: Pointer, takes: bool) -> Result<i32> {
         take(machine, ios, takes.into(), |_| true).map(|_| next.is_some() || !takes)
     })?;
     Ok(next.map_or(-1, i32::from))
+}
+
+/// Skips at most `count` characters, up to and with the `last`.
+fn ignore(machine: &mut Machine, stream: Pointer, count: i64, last: i32) -> Result<Pointer> {
+    extract(machine, stream, false, |machine, ios| {
+        let count = count.max(0) as usize;
+        let skipped = take(machine, ios, count, |&byte| i32::from(byte) != last)?.len();
+        take(machine, ios, (skipped < count).into(), |_| true).map(|_| true)
+    })
 }
 
 fn line(machine: &mut Machine, arguments: Arguments, end: u8) -> Result<Pointer> {

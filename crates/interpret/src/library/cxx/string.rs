@@ -31,6 +31,13 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "C1EOS4_" | "C2EOS4_" ":pp" |m, a| {
         this(m, a).construct(Text::NOTHING).and_then(|()| this(m, a).swap(a.pointer(1)))?
     };
+    "C1ESt16initializer_listIcERKS3_" ":pplp" |m, a| this(m, a).construct(counted(a, 1))?;
+    "C2ENS4_12__sv_wrapperERKS3_" ":plpp" |m, a| this(m, a).construct(Text::At(a.pointer(2), a.size(1)))?;
+    "17_S_to_string_viewESt17basic_string_viewIcS2_E" "lp:lp" |_, a| (a.word(0), a.word(1));
+    "12__sv_wrapperC1ESt17basic_string_viewIcS2_E" ":plp" |m, a| {
+        m.memory.set_integer(a.pointer(0), 8, a.size(1))?;
+        m.memory.set_pointer(a.pointer(0).plus(8), a.pointer(2))?
+    };
     "D1Ev" | "D2Ev" | "10_M_disposeEv" ":p" |m, a| this(m, a).dispose()?;
     "12_M_constructEmc" ":plc" |m, a| this(m, a).construct(repeated(a, 1))?;
     "12_Alloc_hiderC1EPcRKS3_" | "12_Alloc_hiderC2EPcRKS3_"
@@ -53,7 +60,7 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "13_S_copy_charsEPcPKcS7_" | "13_S_copy_charsEPcS5_S5_"
         | "13_S_copy_charsEPcN9__gnu_cxx17__normal_iteratorIS5_S4_EES8_"
         | "13_S_copy_charsEPcN9__gnu_cxx17__normal_iteratorIPKcS4_EESA_" ":ppp" |m, a| {
-        m.memory.copy(a.pointer(0), a.pointer(1), a.size(2).wrapping_sub(a.size(1)))?
+        m.memory.copy(a.pointer(0), a.pointer(1), distance(a, 1))?
     };
 
     "aSERKS4_" | "6assignERKS4_" | "9_M_assignERKS4_" "p:pp" |m, a| {
@@ -66,6 +73,7 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "aSEPKc" | "6assignEPKc" "p:pp" |m, a| c_text(m, a, 1).and_then(|text| this(m, a).assign(text))?;
     "aSEc" "p:pc" |m, a| this(m, a).assign(Text::Repeated(a.word(1), 1))?;
     "6assignEPKcm" "p:ppl" |m, a| this(m, a).assign(counted(a, 1))?;
+    "6assignERKS4_mm" "p:ppll" |m, a| part(m, a, 1).and_then(|text| this(m, a).assign(text))?;
     "6assignEmc" "p:plc" |m, a| this(m, a).assign(repeated(a, 1))?;
     "pLERKS4_" | "6appendERKS4_" "p:pp" |m, a| whole(m, a, 1).and_then(|text| this(m, a).append(text))?;
     "pLEPKc" | "6appendEPKc" "p:pp" |m, a| c_text(m, a, 1).and_then(|text| this(m, a).append(text))?;
@@ -76,6 +84,7 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "6insertEmRKS4_" "p:plp" |m, a| whole(m, a, 2).and_then(|text| this(m, a).replace(a.size(1), 0, text))?;
     "6insertEmPKc" "p:plp" |m, a| c_text(m, a, 2).and_then(|text| this(m, a).replace(a.size(1), 0, text))?;
     "6insertEmPKcm" "p:plpl" |m, a| this(m, a).replace(a.size(1), 0, counted(a, 2))?;
+    "6insertEmRKS4_mm" "p:plpll" |m, a| part(m, a, 2).and_then(|text| this(m, a).replace(a.size(1), 0, text))?;
     "6insertEmmc" "p:pllc" |m, a| this(m, a).replace(a.size(1), 0, repeated(a, 2))?;
     "7replaceEmmRKS4_" "p:pllp" |m, a| whole(m, a, 3).and_then(|text| this(m, a).replace(a.size(1), a.size(2), text))?;
     "7replaceEmmPKc" "p:pllp" |m, a| c_text(m, a, 3).and_then(|text| this(m, a).replace(a.size(1), a.size(2), text))?;
@@ -84,6 +93,18 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
         this(m, a).replace(a.size(1), a.size(2), repeated(a, 3))?
     };
     "5eraseEmm" | "8_M_eraseEmm" "p:pll" |m, a| this(m, a).replace(a.size(1), a.size(2), Text::NOTHING)?;
+    "5eraseEN9__gnu_cxx17__normal_iteratorIPKcS4_EE" "p:pp" |m, a| this(m, a).splice(a.pointer(1), 1, Text::NOTHING)?;
+    "5eraseEN9__gnu_cxx17__normal_iteratorIPKcS4_EES9_" "p:ppp" |m, a| {
+        this(m, a).splice(a.pointer(1), distance(a, 1), Text::NOTHING)?
+    };
+    "6insertEN9__gnu_cxx17__normal_iteratorIPKcS4_EEc" "p:ppc" |m, a| {
+        this(m, a).splice(a.pointer(1), 0, Text::Repeated(a.word(2), 1))?
+    };
+    "7replaceEN9__gnu_cxx17__normal_iteratorIPKcS4_EES9_NS6_IPcS4_EESB_"
+        | "7replaceEN9__gnu_cxx17__normal_iteratorIPKcS4_EES9_S9_S9_"
+        | "7replaceEN9__gnu_cxx17__normal_iteratorIPKcS4_EES9_S8_S8_" "p:ppppp" |m, a| {
+        this(m, a).splice(a.pointer(1), distance(a, 1), Text::At(a.pointer(3), distance(a, 3))).map(|_| a.pointer(0))?
+    };
     "8pop_backEv" ":p" |m, a| this(m, a).last().and_then(|last| this(m, a).set_length(last))?;
     "5clearEv" ":p" |m, a| this(m, a).set_length(0)?;
     "6resizeEm" ":pl" |m, a| this(m, a).resize(a.size(1), Word::ZERO)?;
@@ -92,6 +113,8 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "7reserveEv" | "13shrink_to_fitEv" ":p" |m, a| this(m, a).reserve(0)?;
     "4swapERS4_" ":pp" |m, a| this(m, a).swap(a.pointer(1))?;
 
+    "6rbeginEv" ":pp" |m, a| reverse_iterator(m, a, NPOS)?;
+    "4rendEv" ":pp" |m, a| reverse_iterator(m, a, 0)?;
     "4dataEv" | "5beginEv" | "5frontEv" "p:p" |m, a| this(m, a).data()?;
     "3endEv" "p:p" |m, a| this(m, a).length().and_then(|length| this(m, a).element(length))?;
     "4backEv" "p:p" |m, a| this(m, a).last().and_then(|last| this(m, a).element(last))?;
@@ -105,6 +128,12 @@ shims! { READING, "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "4backEv" "p:p" |m, a| this(m, a).last().and_then(|last| this(m, a).element(last))?;
     "ixEm" "p:pl" |m, a| this(m, a).element(a.size(1))?;
     "2atEm" "p:pl" |m, a| this(m, a).at(a.size(1))?;
+    "6rbeginEv" ":pp" |m, a| reverse_iterator(m, a, NPOS)?;
+    "4rendEv" ":pp" |m, a| reverse_iterator(m, a, 0)?;
+    "4copyEPcmm" "l:ppll" |m, a| {
+        let (data, len) = this(m, a).range(a.size(3), a.size(2))?;
+        m.memory.copy(a.pointer(1), data, len).map(|()| len)?
+    };
     "4sizeEv" | "6lengthEv" "l:p" |m, a| this(m, a).length()?;
     "8capacityEv" "l:p" |m, a| this(m, a).capacity()?;
     "8max_sizeEv" "l:p" |_, _| MAX_SIZE;
@@ -195,6 +224,17 @@ impl Text {
 
 fn counted(arguments: Arguments, index: usize) -> Text {
     Text::At(arguments.pointer(index), arguments.size(index + 1))
+}
+
+/// From one iterator to the next argument.
+fn distance(arguments: Arguments, index: usize) -> u64 {
+    arguments.size(index + 1).wrapping_sub(arguments.size(index))
+}
+
+/// Writes, through the first argument, an iterator that has at most so many characters before it.
+fn reverse_iterator(machine: &mut Machine, arguments: Arguments, count: u64) -> Result<()> {
+    let (data, len) = String(machine, arguments.pointer(1)).range(0, count)?;
+    machine.memory.set_pointer(arguments.pointer(0), data.plus(len))
 }
 
 fn repeated(arguments: Arguments, index: usize) -> Text {
@@ -376,6 +416,16 @@ impl String<'_, '_> {
         text.write(self.0, gap)?;
         self.0.free(saved, Allocator::New)?;
         self.set_length(new_length).map(|()| self.1)
+    }
+
+    /// Replaces characters from an iterator on, and returns a new one for that place.
+    fn splice(&mut self, at: Pointer, count: u64, text: Text) -> Result<Pointer> {
+        let (data, length) = self.range(0, NPOS)?;
+        let position = at.address.wrapping_sub(data.address);
+        if position.saturating_add(count) > length {
+            return Err(undefined_behaviour("a string is given an iterator that is not into it"));
+        }
+        self.replace(position, count, text).and_then(|_| self.element(position))
     }
 
     /// Replaces characters on the way, but leaves the length as it was.
