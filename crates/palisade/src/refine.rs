@@ -112,7 +112,13 @@ impl Checker {
     pub fn new() -> Self {
         let time_limit = Duration::from_secs(10);
         Self {
-            options: Options { model: Poison::Llvm.model(), solver: Solver::default(), time_limit, unroll: 128 },
+            options: Options {
+                model: Poison::Llvm.model(),
+                solver: Solver::default(),
+                time_limit,
+                unroll: 128,
+                opaque_callees: false,
+            },
             only: Vec::new(),
         }
     }
@@ -146,6 +152,14 @@ impl Checker {
     #[must_use]
     pub fn unroll(mut self, rounds: u32) -> Self {
         self.options.unroll = rounds;
+        self
+    }
+
+    /// Lets every callee do anything that its attributes allow, even one with a body. That suits changes that look at
+    /// one function at a time. Otherwise a difference that involves such a call is unknown.
+    #[must_use]
+    pub fn opaque_callees(mut self, opaque: bool) -> Self {
+        self.options.opaque_callees = opaque;
         self
     }
 

@@ -29,6 +29,8 @@ pub struct Options {
     pub time_limit: Duration,
     /// How often a nest of loops may go round.
     pub unroll: u32,
+    /// Whether a callee that has a body may do anything all the same.
+    pub opaque_callees: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,7 +78,7 @@ fn decide(functions: [&Function<'_>; 2], options: &Options) -> Result<Verdict, S
     loop {
         let mut worst = Answer::Holds;
         for &with_undef in phases {
-            let attempt = Attempt { functions, model: options.model, bound, with_undef, search };
+            let attempt = Attempt { functions, options, bound, with_undef, search };
             match (attempt.answer(), last_bound) {
                 (Ok(Answer::Fails(counterexample)), _) => return Ok(Verdict::Refuted(counterexample)),
                 (Ok(Answer::Holds), _) => {}
@@ -141,7 +143,7 @@ enum Answer {
 
 struct Attempt<'a> {
     functions: [&'a Function<'a>; 2],
-    model: Model,
+    options: &'a Options,
     bound: u32,
     /// Whether to look at the inputs of which some are undef, or at all the others. Those are far easier.
     with_undef: bool,
@@ -224,14 +226,21 @@ impl Attempt<'_> {
 
     fn run_both<'t>(&self, terms: &'t Terms, pairings: &[Pairing; 2]) -> Result<Runs<'t>, Stop> {
         let source = self.functions[0];
-        let world = World::new(terms, self.model, source.module, source.attributes().has(AttrKind::NullPointerIsValid));
+        let world =
+            World::new(terms, self.options.model, source.module, source.attributes().has(AttrKind::NullPointerIsValid));
         let stop = |error: palisade_ir::Error| {
             if Instant::now() > self.search.deadline { Stop::OutOfTime } else { Stop::Unknown(error.message().into()) }
         };
         let mut premise = terms.truth(!self.with_undef);
         let inputs = (0..source.body.param_types.len()).map(|index| self.input(&world, index, &mut premise));
         let inputs: Vec<_> = inputs.collect::<Result<_, _>>().map_err(stop)?;
-        let setting = Setting { world: &world, inputs: &inputs, bound: self.bound, deadline: self.search.deadline };
+        let setting = Setting {
+            world: &world,
+            inputs: &inputs,
+            bound: self.bound,
+            opaque_callees: self.options.opaque_callees,
+            deadline: self.search.deadline,
+        };
         let run =
             |side: Side| run(self.functions[side as usize], side, &pairings[side as usize], &setting).map_err(stop);
         let behaviours = [run(Side::Source)?, run(Side::Target)?];
@@ -259,7 +268,7 @@ impl Attempt<'_> {
                 *some_undef = *some_undef | part("undef", 1);
                 scalar = Scalar::pick(part("undef", 1), make(bits.undef(), block.undef()), scalar);
             }
-            let poison = part("poison", if self.model == Model::Llvm { 1 } else { width }).sext(width);
+            let poison = part("poison", if self.options.model == Model::Llvm { 1 } else { width }).sext(width);
             Scalar { lane: Lane { poison, ..scalar.lane }, ..scalar }
         };
         Ok(scalar_types(source.module, source.body.param_types[index])?.into_iter().enumerate().map(scalar).collect())

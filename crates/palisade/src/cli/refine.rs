@@ -53,6 +53,9 @@ pub struct Arguments {
     /// Follow each nest of loops for at most this many rounds
     #[arg(long, value_name = "N", default_value_t = 128)]
     unroll: u32,
+    /// Count a difference as a counterexample even if the body of a callee might rule it out
+    #[arg(long)]
+    opaque_callees: bool,
     /// Write the verdicts to standard output as JSON
     #[arg(long)]
     json: bool,
@@ -105,7 +108,8 @@ fn check(arguments: &Arguments, sources: &[Source]) -> Result<Vec<Checked>> {
         .poison(if arguments.poison == "bitwise" { Poison::Bitwise } else { Poison::Llvm })
         .solver(&arguments.solver, &arguments.solver_arguments)
         .time_limit(arguments.time_limit)
-        .unroll(arguments.unroll);
+        .unroll(arguments.unroll)
+        .opaque_callees(arguments.opaque_callees);
     let checker =
         arguments.functions.iter().fold(checker, |checker, name| checker.only(name.strip_prefix('@').unwrap_or(name)));
     let context = arguments.schemas.context()?;

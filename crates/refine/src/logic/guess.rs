@@ -70,24 +70,31 @@ pub fn by_solving<'t>(pairs: &[[Term<'t>; 2]]) -> Guess<'t> {
             (Op::Xor, &[a, b] | &[b, a]) if !b.has(OPEN) => stack.push([a, target ^ b]),
             (Op::Sub, &[a, b]) if !b.has(OPEN) => stack.push([a, target + b]),
             (Op::Sub, &[a, b]) if !a.has(OPEN) => stack.push([b, a - target]),
+            // The pieces of one choice, as in a NaN, are best found together.
+            (Op::Concat, &[high, _])
+                if let Some(whole) = piece_of(high).filter(|whole| whole.width() == target.width()) =>
+            {
+                stack.push([whole, target])
+            }
             _ if alike => stack.extend(args.iter().zip(&others).map(|(&a, &b)| [a, b])),
             (Op::Not, &[a]) => stack.push([a, !target]),
             (Op::And | Op::Or, &[a, b]) => stack.extend([[a, target], [b, target]]),
             (Op::Add | Op::Sub | Op::Xor, &[a, b]) => stack.extend([[a, target], [b, target.zeros()]]),
             (Op::SExt, &[a]) => stack.push([a, target.extract(0, a.width())]),
             (Op::Concat, &[high, low]) => {
-                // The pieces of one choice, as in a NaN, are best found together.
-                let is_piece = |piece: &Term<'t>| matches!(piece.op(), Op::Extract(_));
-                let whole = args.iter().copied().filter(is_piece).map(|piece| piece.args()[0]);
                 stack
                     .extend([[high, target.extract(low.width(), high.width())], [low, target.extract(0, low.width())]]);
-                stack.extend(whole.filter(|whole| whole.width() == target.width()).map(|whole| [whole, target]));
             }
             (Op::Extract(low), &[a]) => stack.push([a, target.zext(a.width()) << a.like(low.into())]),
             _ => {}
         }
     }
     guess
+}
+
+/// The choice that a term is cut from.
+fn piece_of(term: Term<'_>) -> Option<Term<'_>> {
+    matches!(term.op(), Op::Extract(_)).then(|| term.args()[0]).filter(|whole| whole.as_choice().is_some())
 }
 
 /// Turns values that suit one example into terms that have those values there, and so may suit many.

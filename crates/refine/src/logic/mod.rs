@@ -1,5 +1,6 @@
 //! Formulas over bit-vectors, and the search for values that satisfy them. Nothing here knows of IR.
 
+mod domain;
 mod guess;
 mod rewrite;
 mod search;

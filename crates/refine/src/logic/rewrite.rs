@@ -41,6 +41,18 @@ impl<'t> Substitution<'t> {
 }
 
 impl<'t> Term<'t> {
+    /// A formula that has a solution if this one has: what both sides compute alike is just some value in it.
+    pub(super) fn skeleton(self) -> Self {
+        let mut cut = Substitution::new(Traits::ANY);
+        for part in self.parts(Traits::ANY).into_iter().filter(|part| part.is_common() && !part.args().is_empty()) {
+            let is_logic = matches!(part.op(), Op::Not | Op::And | Op::Or | Op::Xor) && part.width() == 1;
+            if !is_logic && !matches!(part.op(), Op::Equal | Op::Select | Op::Extract(_) | Op::Concat | Op::SExt) {
+                cut.bind(part, self.terms.input(&format!("common {}", part.id), part.width()));
+            }
+        }
+        cut.apply(self, &|leaf| leaf)
+    }
+
     /// An equivalent condition, in which each part of the outermost conjunction takes the others for granted.
     pub fn propagated(self) -> Self {
         let (mut known, mut literals, mut stack) = (Substitution::new(Traits::ANY), Vec::new(), vec![(self, true)]);

@@ -64,6 +64,8 @@ pub struct Search<'a> {
 /// After so many guesses the solver gets one try at the quantified formula.
 const QUANTIFY_AFTER: usize = 8;
 const GUESS_LIMIT: usize = 200;
+/// With no more terms than this, a formula takes less time than a second start of the solver.
+const SMALL_FORMULA: usize = 100;
 
 impl Search<'_> {
     pub fn find<'t>(self, question: &Question<'_, 't>) -> Result<Option<Example<'t>>, Stop> {
@@ -92,8 +94,14 @@ impl Search<'_> {
         while count < GUESS_LIMIT {
             let found = match count >= QUANTIFY_AFTER && std::mem::take(&mut quantify) {
                 true => match self.share(3).solve(beaten & formula, Reading::Quantified) {
+                    Ok(None) => return Ok(None),
+                    // Under a quantifier, the solver's values may not be complete.
+                    Ok(Some(mut assignment)) => match assignment.value(beaten).holds() {
+                        true => Some(assignment),
+                        false => continue,
+                    },
                     Err(Stop::OutOfTime | Stop::Unknown(_)) => continue,
-                    found => found?,
+                    Err(broken) => return Err(broken),
                 },
                 false => self.solve(beaten.propagated(), Reading::Exact)?,
             };
@@ -127,16 +135,18 @@ impl Search<'_> {
         Err(Stop::Unknown("the source has too many ways to choose".into()))
     }
 
-    /// Most proofs need neither the facts nor the meaning of costly arithmetic.
+    /// Most proofs need neither the facts nor the meaning of arithmetic, least of all the costly kind.
     fn is_plainly_false(self, formula: Term<'_>, facts: Term<'_>) -> Result<bool, Stop> {
-        if facts.holds() && !formula.has(Traits::COSTLY) {
-            return Ok(formula.never());
+        let skeleton = (formula.parts(Traits::ANY).len() > SMALL_FORMULA).then(|| formula.skeleton());
+        let without_facts = (!facts.holds() || formula.has(Traits::COSTLY)).then_some(formula);
+        for weaker in skeleton.into_iter().chain(without_facts) {
+            match self.share(2).solve(weaker, Reading::Abstract) {
+                Ok(None) => return Ok(true),
+                Ok(Some(_)) | Err(Stop::OutOfTime | Stop::Unknown(_)) => {}
+                Err(broken) => return Err(broken),
+            }
         }
-        match self.share(2).solve(formula, Reading::Abstract) {
-            Ok(found) => Ok(found.is_none()),
-            Err(Stop::OutOfTime | Stop::Unknown(_)) => Ok(false),
-            Err(broken) => Err(broken),
-        }
+        Ok(formula.never())
     }
 
     /// A search with a part of the time that is left.

@@ -1,10 +1,10 @@
-//! Terms: a graph in which equal expressions are one node, and the symbolic domain of the semantics.
+//! Terms: a graph in which equal expressions are one node.
 
 use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
-use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
+use std::ops::{BitAnd, BitOr};
 
-use palisade_ir::{Flags, FloatKind};
+use palisade_ir::FloatKind;
 use palisade_semantics::{Bits, Primitive};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -105,13 +105,15 @@ struct Tables {
     large: Vec<Vec<u64>>,
     large_indices: FxHashMap<Vec<u64>, u32>,
     choices: Vec<(Side, bool, u32)>,
+    /// For each side, the terms that it has computed.
+    computed: [FxHashSet<u32>; 2],
 }
 
 #[derive(Default)]
 pub struct Terms {
     tables: RefCell<Tables>,
-    /// Whose choices are being made.
-    pub side: Cell<Side>,
+    /// The side that is running, and so making choices.
+    side: Cell<Option<Side>>,
 }
 
 #[derive(Clone, Copy)]
@@ -122,6 +124,25 @@ pub struct Term<'t> {
 }
 
 impl Terms {
+    /// Does the work of one side.
+    pub fn as_side<T>(&self, side: Side, work: impl FnOnce() -> T) -> T {
+        self.side.set(Some(side));
+        let result = work();
+        self.side.set(None);
+        result
+    }
+
+    pub(super) fn side(&self) -> Side {
+        self.side.get().unwrap_or_default()
+    }
+
+    fn computed(&self, id: u32) -> Term<'_> {
+        if let Some(side) = self.side.get() {
+            self.tables.borrow_mut().computed[side as usize].insert(id);
+        }
+        Term { terms: self, id }
+    }
+
     pub fn count(&self) -> usize {
         self.tables.borrow().simplest.len()
     }
@@ -167,7 +188,7 @@ impl Terms {
             let next = names.len() as u32;
             names.get(name).copied().unwrap_or_else(|| *names.entry(name.into()).or_insert(next))
         };
-        self.node(Op::Apply(index), width, args, traits)
+        self.computed(self.node(Op::Apply(index), width, args, traits).id)
     }
 
     pub fn choice<'t>(&'t self, choice: Choice<'t>) -> Term<'t> {
@@ -193,13 +214,14 @@ impl Terms {
     /// The simplest form that the rules find for an expression.
     pub(super) fn make<'t>(&'t self, op: Op, width: u32, args: &[Term<'t>]) -> Term<'t> {
         let key = Node { op, width, args: args.iter().map(|arg| arg.id).collect() };
-        if let Some(&id) = self.tables.borrow().simplest.get(&key) {
-            return Term { terms: self, id };
+        let known = self.tables.borrow().simplest.get(&key).copied();
+        if let Some(id) = known {
+            return self.computed(id);
         }
         let traits = if op.is_costly() { Traits::COSTLY } else { Traits::ANY };
         let term = simplify::simplify(op, width, args).unwrap_or_else(|| self.node(op, width, args, traits));
         self.tables.borrow_mut().simplest.insert(key, term.id);
-        term
+        self.computed(term.id)
     }
 
     fn node<'t>(&'t self, op: Op, width: u32, args: &[Term<'t>], traits: Traits) -> Term<'t> {
@@ -219,6 +241,10 @@ impl<'t> Term<'t> {
         self.terms.tables.borrow().nodes[self.id as usize].0.op
     }
 
+    pub(super) fn node_width(self) -> u32 {
+        self.terms.tables.borrow().nodes[self.id as usize].0.width
+    }
+
     pub fn args(self) -> SmallVec<[Self; 3]> {
         let tables = self.terms.tables.borrow();
         tables.nodes[self.id as usize].0.args.iter().map(|&id| Self { id, ..self }).collect()
@@ -231,6 +257,11 @@ impl<'t> Term<'t> {
 
     pub fn has(self, traits: Traits) -> bool {
         self.terms.tables.borrow().nodes[self.id as usize].1.intersects(traits)
+    }
+
+    /// Whether both sides have computed it.
+    pub(super) fn is_common(self) -> bool {
+        self.terms.tables.borrow().computed.iter().all(|side| side.contains(&self.id))
     }
 
     pub fn is_constant(self) -> bool {
@@ -256,7 +287,7 @@ impl<'t> Term<'t> {
 
     /// A new undef, with this as its hint.
     pub fn undef(self) -> Self {
-        self.terms.choice(Choice { side: self.terms.side.get(), is_undef: true, hint: self })
+        self.terms.choice(Choice { side: self.terms.side(), is_undef: true, hint: self })
     }
 
     /// The same operation on other arguments.
@@ -320,16 +351,6 @@ impl<'t> Term<'t> {
         }
         within(self, width, 5)
     }
-
-    fn binary(self, op: Op, other: Self) -> Self {
-        debug_assert_eq!(self.width(), other.width(), "{op:?}");
-        self.terms.make(op, self.width(), &[self, other])
-    }
-
-    fn test(self, op: Op, other: Self) -> Self {
-        debug_assert_eq!(self.width(), other.width(), "{op:?}");
-        self.terms.make(op, 1, &[self, other])
-    }
 }
 
 impl PartialEq for Term<'_> {
@@ -343,101 +364,5 @@ impl Eq for Term<'_> {}
 impl Hash for Term<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.id.hash(state);
-    }
-}
-
-macro_rules! operators {
-    ($($trait:ident $method:ident $op:ident,)*) => {$(
-        impl $trait for Term<'_> {
-            type Output = Self;
-
-            fn $method(self, other: Self) -> Self {
-                self.binary(Op::$op, other)
-            }
-        }
-    )*};
-}
-
-operators! {
-    Add add Add, Sub sub Sub, Mul mul Mul, BitAnd bitand And, BitOr bitor Or, BitXor bitxor Xor, Shl shl Shl,
-    Shr shr LShr,
-}
-
-impl Not for Term<'_> {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        self.terms.make(Op::Not, self.width(), &[self])
-    }
-}
-
-macro_rules! methods {
-    ($($method:ident $kind:ident $op:ident,)*) => {$(
-        fn $method(self, other: Self) -> Self {
-            self.$kind(Op::$op, other)
-        }
-    )*};
-}
-
-impl Bits for Term<'_> {
-    const CHOOSES: bool = true;
-
-    methods! {
-        ashr binary AShr, udiv binary UDiv, urem binary URem, sdiv binary SDiv, srem binary SRem,
-        equals test Equal, ult test Ult, slt test Slt,
-        umul_overflows test UMulOverflows, smul_overflows test SMulOverflows,
-    }
-
-    fn width(self) -> u32 {
-        self.terms.tables.borrow().nodes[self.id as usize].0.width
-    }
-
-    fn constant(self, width: u32, value: u128) -> Self {
-        self.terms.number(width, value)
-    }
-
-    fn known(self) -> Option<u128> {
-        if let Op::Constant(value) = self.op() { Some(value) } else { None }
-    }
-
-    fn select(self, then: Self, otherwise: Self) -> Self {
-        debug_assert_eq!((self.width(), then.width()), (1, otherwise.width()));
-        match self.known() {
-            Some(0) => otherwise,
-            Some(_) => then,
-            None if then == otherwise => then,
-            None => self.terms.make(Op::Select, then.width(), &[self, then, otherwise]),
-        }
-    }
-
-    fn extract(self, low: u32, width: u32) -> Self {
-        debug_assert!(width > 0 && low + width <= self.width());
-        self.terms.make(Op::Extract(low), width, &[self])
-    }
-
-    fn concat(self, low: Self) -> Self {
-        self.terms.make(Op::Concat, self.width() + low.width(), &[self, low])
-    }
-
-    fn zext(self, width: u32) -> Self {
-        if width == self.width() { self } else { self.constant(width - self.width(), 0).concat(self) }
-    }
-
-    fn sext(self, width: u32) -> Self {
-        self.terms.make(Op::SExt, width, &[self])
-    }
-
-    fn float(primitive: Primitive, kind: FloatKind, operands: &[Self]) -> Self {
-        operands[0].terms.make(Op::Float(primitive, kind), primitive.result_width(kind), operands)
-    }
-
-    /// What is chosen about an undef, such as the payload of a NaN, is chosen anew with it.
-    fn choose(self) -> Self {
-        self.terms.choice(Choice { side: self.terms.side.get(), is_undef: self.has(Traits::UNDEF), hint: self })
-    }
-
-    fn loosen(self, licence: Flags) -> Self {
-        let other = self.terms.marked(&format!("{licence:?}"), self.width(), &[self], Traits::LOOSE);
-        self.truth(false).choose().select(other, self)
     }
 }

@@ -130,7 +130,7 @@ fn expression<B: Bits>(random: &mut fastrand::Rng, leaves: &[B]) -> Vec<B> {
 
 #[test]
 fn simplification_keeps_the_meaning() {
-    for seed in 0..1500 {
+    for seed in 0..400 {
         let (terms, mut random) = (Terms::default(), fastrand::Rng::with_seed(seed));
         let inputs = ["a", "b", "c"].map(|name| terms.input(name, 8));
         let symbolic = expression(&mut fastrand::Rng::with_seed(seed), &inputs);

@@ -8,6 +8,7 @@ mod attribute;
 mod builtin;
 mod call;
 mod constant;
+mod event;
 mod flow;
 mod instruction;
 mod library;
@@ -22,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub use access::{TaggedAccess, TypedAccess};
 pub use attribute::Effects;
-pub use call::{Event, View};
+pub use event::{Event, View};
 pub use local::{Local, Pairing};
 
 use crate::function::Function;
@@ -74,6 +75,7 @@ pub struct Setting<'a, 't> {
     pub inputs: &'a [Value<'t>],
     /// How often control may go back to the start of a loop, for each nest of loops.
     pub bound: u32,
+    pub opaque_callees: bool,
     pub deadline: Instant,
 }
 
@@ -107,7 +109,7 @@ pub fn run<'t>(
 ) -> Result<Behaviour<'t>> {
     let (world, body) = (setting.world, &*function.body);
     let never = world.terms.truth(false);
-    world.terms.side.set(side);
+
     let (slots, variables) = flow::assign_slots(function);
     let mut run = Run {
         world,
@@ -140,8 +142,7 @@ pub fn run<'t>(
             trace: Vec::new(),
         },
     };
-    run.enter()?;
-    run.all_blocks()?;
+    world.terms.as_side(side, || run.enter().and_then(|()| run.all_blocks()))?;
     Ok(run.behaviour)
 }
 
