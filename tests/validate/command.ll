@@ -30,7 +30,7 @@ The command line of `validate`, and `run` of a module. The rules have tables of 
 ; STDERR: <stdin>: error: the module is for armv7-linux-gnueabihf, not for x86_64-linux-gnu
 
 ; --- target-without-a-sandbox
-; RUN: validate --raw --target riscv64-linux-gnu
+; RUN: palisade validate --raw --target riscv64-linux-gnu %s
 ; STATUS: 3
 ; STDERR: palisade: error: a sandbox for the target riscv64-linux-gnu is not supported
 
