@@ -1,7 +1,7 @@
 ; `palisade cargo --cfi`, on the package in `project`.
 
 ; --- calls_within_rust_and_with_c
-; RUN: cp -r $ROOT/tests/cfi/project/* . && palisade cargo --cfi build -q --offline --target-dir out && cp out/palisade/debug/project program && $ROOT/tests/cfi/try right rust from-c to-c | sed 's/ at src.main.rs:4[02]//'
+; RUN: cp -r $ROOT/tests/cfi/project/* . && palisade cargo --cfi build -q --offline --target-dir out && cp out/palisade/debug/project program && $ROOT/tests/cfi/try right rust from-c to-c | sed 's/ at src.main.rs:4[68]//'
 ; RUN: cp -r $ROOT/tests/cfi/project/* . && palisade cargo --cfi build -q --release --offline --target-dir out && cp out/palisade/release/project program && $ROOT/tests/cfi/try right rust from-c to-c
 ; STDOUT: palisade: control-flow violation in project::main: expected fn(&str) -> i32, found project::negate, of type fn(i32) -> i32
 ; STDOUT: status 134

@@ -69,12 +69,13 @@ int main() {
 
 // --- wrong_member_pointers
 // RUN: $ROOT/tests/cfi/build %s -O2 && $ROOT/tests/cfi/try 0 1 2
+// RUN: $ROOT/tests/cfi/build %s '-O0 -fvisibility=hidden' && $ROOT/tests/cfi/try 0 1 2
 // STDOUT: palisade: control-flow violation in main: expected int (A::*)(int), found B::f(int), of type int (B::*)(int)
 // STDOUT: status 134
 // STDOUT: palisade: control-flow violation in main: expected int (A::*)(int), found vtable for A + 24
 // STDOUT: status 134
-struct A { virtual int f(int) { return 0; } virtual int g(double) { return 0; } };
-struct B { int f(int) { return 0; } };
+struct __attribute__((visibility("default"))) A { virtual int f(int) { return 0; } virtual int g(double) { return 0; } };
+struct [[gnu::visibility("default")]] B { int f(int) { return 0; } };
 using Member = int (A::*)(int);
 int main(int count, char **arguments) {
   Member members[] = {&A::f, (Member)&B::f, (Member)&A::g};
@@ -125,6 +126,27 @@ template void take(Open *);
 template void take(Secret *);
 void Open::f() {}
 void Secret::f() {}
+
+// --- visibility_is_an_ordinary_word
+// RUN: for use in METHOD STRING; do palisade c++ --cfi -O1 -D$use %s 2>&1 | grep -c warning: && ./a.out || exit; done
+// STDOUT: 1
+// STDOUT: 1
+#warning "once"
+#if METHOD
+struct Widget { int visibility() const { return 0; } };
+int main() { return Widget().visibility(); }
+#else
+#define QUOTE(text) #text
+#define EXPAND_AND_QUOTE(text) QUOTE(text)
+const char *volatile text = EXPAND_AND_QUOTE(visibility(1));
+int main() { return text[0] != 'v'; }
+#endif
+
+// --- precompiled_headers
+// RUN: echo 'struct A { virtual int f() { return 0; } };' > a.h && palisade c++ --cfi -xc++-header a.h -o a.pch && palisade c++ --cfi -include-pch a.pch %s && ./a.out && palisade audit a.out | grep -c 'checked *A: 1 vtable'
+// STDOUT: 1
+A *object = new A;
+int main() { return object->f(); }
 
 // --- garbage_is_still_collected
 // RUN: for linker in bfd lld; do palisade c++ --cfi -O1 -ffunction-sections -fdata-sections -Wl,--gc-sections -fuse-ld=$linker %s && ./a.out || exit; done

@@ -1,10 +1,11 @@
 //! Turns A32 code into steps. The groups of encodings are those of chapter A5 of the ARMv7-A manual.
 
-use crate::step::{Condition, Convention, Operation, Placed, Reg, Source, Step, TEMPORARIES};
+use crate::step::{Condition, Convention, NOTHING, Operation, Placed, Reg, Source, Step, TEMPORARIES};
 
 const LR: Reg = 14;
 const PC: Reg = 15;
 const ALWAYS: u32 = 14;
+const NOP: u32 = 0xe320_f000;
 
 pub static CONVENTION: Convention = Convention {
     stack_pointer: 13,
@@ -57,6 +58,7 @@ impl Translator {
             (5, _) => this.steps.push(Step::Jump(this.branch_target())),
             _ => this.coprocessor(),
         }
+        this.steps.extend((this.steps.is_empty() && word != NOP).then_some(NOTHING));
         this
     }
 

@@ -12,7 +12,7 @@ use palisade_bitset::inspect::Site;
 use palisade_bitset::runtime;
 use rustc_hash::FxHashSet;
 
-use crate::step::{Convention, Operation, Placed, REG_COUNT, Source, Step};
+use crate::step::{Convention, NOTHING, Operation, Placed, REG_COUNT, Source, Step};
 use crate::{Function, Image, Machine, arm, x86};
 
 /// Functions of the C, C++ and Rust libraries that do not return. What follows a call of one is not reached by it.
@@ -153,6 +153,7 @@ impl<'a> Analysis<'a> {
                 (Step::Compute(to, Operation::Add, lhs, rhs), _) => {
                     known[usize::from(to)] = Some(value(&known, lhs)?.wrapping_add(value(&known, rhs)?));
                 }
+                (NOTHING, _) => {}
                 _ => return None,
             }
         }

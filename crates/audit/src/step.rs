@@ -61,6 +61,9 @@ pub enum Step {
     Trap,
 }
 
+/// For an instruction that changes nothing of interest. It gives a branch somewhere to arrive.
+pub const NOTHING: Step = Step::Forget(TEMPORARIES[0]);
+
 /// A step, with the address of its instruction. Branches lead to an instruction's first step.
 pub type Placed = (u64, Step);
 

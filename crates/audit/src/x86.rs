@@ -5,7 +5,7 @@ use iced_x86::{
     OpKind, Register,
 };
 
-use crate::step::{Condition, Convention, Operation, Placed, Reg, Source, Step, TEMPORARIES};
+use crate::step::{Condition, Convention, NOTHING, Operation, Placed, Reg, Source, Step, TEMPORARIES};
 
 const RSP: Reg = 4;
 const ADDRESS: Reg = TEMPORARIES[0];
@@ -31,6 +31,9 @@ pub fn decode(code: &[u8], address: u64) -> Vec<Placed> {
         if translator.transfer().or_else(|| translator.data()).is_none() {
             translator.steps.truncate(length);
             translator.overwrite(&mut factory);
+        }
+        if translator.steps.len() == length && inst.mnemonic() != Mnemonic::Nop {
+            translator.push(NOTHING);
         }
     }
     translator.steps

@@ -87,18 +87,24 @@ impl<'a> TypeId<'a> {
         }
     }
 
-    /// A pointer to a member may lead to a function that is `noexcept`, or to an overrider with a covariant result.
-    /// Their types must have the pointer's key.
+    /// Types that a correct call may mix have one key.
     pub fn key(&self) -> u64 {
-        if !matches!(self.kind(), Kind::Method | Kind::Slot) {
-            return key("type", self.whole);
-        }
+        let common = match self.kind() {
+            Kind::Method | Kind::Slot => Some(self.as_member()),
+            Kind::Function => rust::as_closure_call(self.mangled),
+            _ => None,
+        };
+        let suffixes = &self.whole["_ZTS".len() + self.mangled.len()..];
+        common.map_or_else(|| key("type", self.whole), |text| key("member", text + suffixes))
+    }
+
+    /// A pointer to a member may lead to a function that is `noexcept`, or to an overrider with a covariant result.
+    fn as_member(&self) -> String {
         let plain = self.mangled.replace("DoF", "F");
         let text = demangle_type(&plain).unwrap_or(plain);
         let class_start = text.find("::*)").and_then(|end| text[..end].rfind(" ("));
         let result_bytes = class_start.filter(|&end| self.is_virtual && text[..end].ends_with(['*', '&']));
-        let suffixes = &self.whole["_ZTS".len() + self.mangled.len()..];
-        key("member", [&text[result_bytes.unwrap_or(0)..], suffixes].concat())
+        text[result_bytes.unwrap_or(0)..].to_owned()
     }
 
     /// Whether it is a C function type without a prototype, such as `int ()`.
@@ -106,6 +112,11 @@ impl<'a> TypeId<'a> {
         let Some(result) = self.mangled.strip_prefix('F').and_then(|rest| rest.strip_suffix('E')) else { return false };
         let base = result.trim_start_matches(['P', 'K', 'V', 'r']);
         base.len() == 1 || take_name(base.strip_prefix('u').unwrap_or(base)).is_some_and(|(_, rest)| rest.is_empty())
+    }
+
+    /// Whether it is the one type that rustc gives every `drop_in_place`, though a program may call one by its own.
+    pub fn is_drop_glue(&self) -> bool {
+        self.mangled.starts_with("FvPu3dynI") && self.mangled.ends_with("4core3ops4drop4Dropu6regionEE")
     }
 
     /// The key of the same type with `(void)`, for one that is unprototyped.

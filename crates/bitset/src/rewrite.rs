@@ -40,6 +40,10 @@ fn form_key(module: &Module, sets: &Sets, test: &Test, used_as: Use) -> (SetId, 
 
 /// Gives the functions back to the module. Says whether any of them calls the run-time support.
 pub fn run(module: &mut Module, survey: Survey, forms: &Forms, integrity: Option<&Integrity>) -> Result<bool> {
+    if survey.functions.iter().all(|function| function.uses.tests.is_empty()) {
+        survey.functions.into_iter().for_each(|function| module.set_body(function.id, function.body));
+        return Ok(false);
+    }
     let word = module.word();
     let name = format!("llvm.fshr.{}", module.display_type(word));
     let rotate = module.declare(&name, module.types.function(word, &[word; 3], false))?;

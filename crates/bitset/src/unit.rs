@@ -105,14 +105,17 @@ fn members(module: &Module, survey: &mut Survey, is_checked: bool) -> Result<BTr
     Ok(members)
 }
 
-/// The other keys under which a correct call may reach a function: from another language, or without a prototype.
+/// The other keys under which a correct call may reach a function: from another language, without a prototype,
+/// or with the true type of Rust's drop glue.
 fn compatible_keys(module: &Module, language: Language, id: GlobalId, set: Spelling) -> impl Iterator<Item = u64> {
     let signature = module.types.as_function(module.globals[id].value_type);
     let type_id = set.type_id(module).filter(|type_id| type_id.kind() == Kind::Function);
     let keys = signature.zip(type_id).map(|(signature, type_id)| {
         let has_no_parameters = type_id.is_unprototyped() && signature.params.is_empty();
-        let by_signature = language.signature_key(module, signature.result, signature.params.iter().copied());
-        [Some(by_signature), has_no_parameters.then(|| type_id.key_without_parameters())]
+        let by_signature =
+            |language: Language| language.signature_key(module, signature.result, signature.params.iter().copied());
+        let as_foreign = type_id.is_drop_glue().then(|| by_signature(language.other()));
+        [Some(by_signature(language)), as_foreign, has_no_parameters.then(|| type_id.key_without_parameters())]
     });
     keys.into_iter().flatten().flatten()
 }

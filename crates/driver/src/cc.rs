@@ -172,8 +172,11 @@ impl Driver<'_> {
     fn generate(&self, generation: &Generation) -> Result<u8> {
         let Generation { command, source, output, product, sections } = generation;
         let is_checked = self.host.protections().checks_calls;
-        let bytes = match if is_checked { self.instrument(command, source) } else { self.run_front_end(command, None) }?
-        {
+        let bytes = match if is_checked {
+            self.instrument(command, source)
+        } else {
+            self.run_front_end(command, None, None)
+        }? {
             Ok(bytes) => bytes,
             Err(status) => return Ok(status),
         };
@@ -188,13 +191,22 @@ impl Driver<'_> {
         self.host.write(output, &bytes).map(|()| 0)
     }
 
-    /// Runs a command that writes bitcode. Gives that, or the status of a failure.
-    fn run_front_end(&self, command: &[OsString], input: Option<&Path>) -> Result<Result<Vec<u8>, u8>> {
+    /// Runs a command that writes bitcode. Gives that, or the status of a failure. The files are for its standard input
+    /// and standard error.
+    fn run_front_end(
+        &self,
+        command: &[OsString],
+        input: Option<&Path>,
+        log: Option<&Path>,
+    ) -> Result<Result<Vec<u8>, u8>> {
         let path = self.scratch.path().join("module.bc");
         let arguments = [&command[1..], &["-o".into(), path.clone().into()]].concat();
         let mut front_end = self.scratch.command(&command[0], &arguments)?;
         if let Some(input) = input {
             front_end.stdin(File::open(input).map_err(Error::cannot("read", input))?);
+        }
+        if let Some(log) = log {
+            front_end.stderr(File::create(log).map_err(Error::cannot("write", log))?);
         }
         match process::run(&mut front_end)? {
             0 => fs::read(&path).map(Ok).map_err(Error::cannot("read", &path)),

@@ -78,30 +78,25 @@ impl Flow<'_> {
 
     /// Any number that the code forms may be the address of a table. Neighbouring steps form it, so order is enough.
     fn find_tables(&mut self) {
-        let mut state = State::unknown(&mut self.terms, self.steps.len());
+        let (mut state, mut starts) = (State::unknown(&mut self.terms, self.steps.len()), BTreeSet::new());
         for (index, &(_, step)) in self.steps.iter().enumerate() {
             if let Step::Move(to, _) | Step::Compute(to, ..) | Step::Load { to, .. } | Step::Forget(to) = step {
                 self.step(&mut state, index);
-                if let Term::Number(table) = self.terms[state[to].term]
-                    && !self.tables.contains_key(&table)
-                {
-                    self.tables.insert(table, self.read_table(table));
+                if let Term::Number(number) = self.terms[state[to].term] {
+                    starts.extend((!self.analysis.image.is_code(number)).then_some(number));
                 }
             }
         }
+        let ends = starts.iter().copied().skip(1).chain([u64::MAX]);
+        self.tables = starts.iter().zip(ends).map(|(&start, end)| (start, self.read_table(start, end))).collect();
     }
 
     /// A table holds distances from itself, or addresses. It is taken to go on while they lead to instructions here.
-    fn read_table(&self, table: u64) -> Vec<usize> {
+    fn read_table(&self, start: u64, end: u64) -> Vec<usize> {
         let image = self.analysis.image;
-        if image.is_code(table) {
-            return Vec::new();
-        }
-        let block = |address| self.block_at(address).filter(|&block| self.steps[block].0 - address < 16 && block != 0);
-        let entries = |bytes: u8| {
-            (0..).map_while(move |index| image.constant(table.wrapping_add(index * u64::from(bytes)), bytes))
-        };
-        let distances = entries(4).map_while(|distance| block(table.wrapping_add_signed((distance as i32).into())));
+        let block = |address| self.block_at(address).filter(|&block| self.steps[block].0 == address && block != 0);
+        let entries = |bytes: u8| (start..end).step_by(bytes.into()).map_while(move |at| image.constant(at, bytes));
+        let distances = entries(4).map_while(|distance| block(start.wrapping_add_signed((distance as i32).into())));
         BTreeSet::from_iter(distances.chain(entries(image.word_bytes()).map_while(block))).into_iter().collect()
     }
 

@@ -3,11 +3,19 @@
 use super::take_name;
 
 /// Substitutions can double a type's length at each step.
-const LIMIT_BYTES: usize = 2000;
+const LIMIT_BYTES: usize = 1 << 16;
 const DEPTH_LIMIT: u32 = 64;
 
 pub fn describe(mangled: &str) -> Option<String> {
     Reader { rest: mangled, earlier: Vec::new() }.ty(0)
+}
+
+/// For the method of `Fn` or `FnMut`, the type less its trait. Rustc puts the body of an `Fn` closure in the vtables
+/// of both, but gives it only the first one's type.
+pub fn as_closure_call(mangled: &str) -> Option<String> {
+    let text = mangled.contains("3ops8function").then(|| describe(mangled))??;
+    let starts = ["fn(&dyn core::ops::function::Fn<", "fn(&mut dyn core::ops::function::FnMut<"];
+    starts.iter().find_map(|start| text.strip_prefix(start)).map(str::to_owned)
 }
 
 struct Reader<'a> {
@@ -90,6 +98,9 @@ impl<'a> Reader<'a> {
 
     fn extension(&mut self, depth: u32) -> Option<String> {
         let name = self.name()?;
+        if name == "region" {
+            return (!self.eat("I") || self.up_to('E').is_some()).then(|| "'_".to_owned());
+        }
         let mut arguments = if self.eat("I") { self.list(depth)? } else { Vec::new() };
         arguments.retain(|argument| argument != "'_");
         let list = arguments.join(", ");
@@ -99,7 +110,6 @@ impl<'a> Reader<'a> {
             ("slice", _) => format!("[{list}]"),
             ("tuple", _) => format!("({list})"),
             ("dyn", _) => format!("dyn {}", arguments.join(" + ")),
-            ("region", _) => "'_".to_owned(),
             ("never", _) => "!".to_owned(),
             (_, path) if list.is_empty() => path.to_owned(),
             (_, path) => format!("{path}<{list}>"),

@@ -1,15 +1,16 @@
 //! Has clang write a type test before each indirect call, without link-time optimisation.
 //!
 //! Clang leaves out the tests of a class unless it takes the class to be hidden. For virtual calls, its mode for checks
-//! across libraries brings them back. For pointers to members, only hiding every class does, and that also hides
-//! symbols. So a second run, which stops before the optimiser, shows what their visibility should have been.
+//! across libraries brings them back. For pointers to members, only hiding every class does, and that spoils the
+//! visibility of symbols. So C++ is parsed twice: as it stands, for the messages and the visibility, and then with its
+//! classes hidden, for the code.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use palisade_ir::{Global, Module, Visibility};
+use palisade_ir::{Constant, ConstantKind, Module};
 
 use super::{Driver, read_input};
 use crate::words::{self, Word};
@@ -23,7 +24,9 @@ const FOR_ALL: &[&str] = &[
     "-flto-unit",
 ];
 
-const HIDE_TYPES: &str = "-ftype-visibility=hidden";
+/// Macros turn each into [`NO_ATTRIBUTE`] and a comma, which clang ignores in a list of attributes and rejects elsewhere.
+const VISIBILITY_ATTRIBUTES: [&str; 4] = ["visibility", "__visibility__", "type_visibility", "__type_visibility__"];
+const NO_ATTRIBUTE: &str = "__palisade_no_attribute";
 
 impl Driver<'_> {
     /// Like [`Self::run_front_end`], with the tests.
@@ -35,29 +38,46 @@ impl Driver<'_> {
             }
             options.push(words::joined("-fsanitize-ignorelist=", list));
         }
-        let is_cxx = is_cxx(command, source);
-        options.extend(is_cxx.then(|| "-fsanitize-cfi-cross-dso".into()));
-        let visibility = command.iter().rfind(|word| word.begins("-fvisibility="));
-        if !is_cxx || visibility.is_some_and(|word| word == "-fvisibility=hidden") {
-            return self.run_front_end(&with_options(command, &options), None);
+        if !is_cxx(command, source) {
+            return self.run_front_end(&with_options(command, &options), None, None);
         }
-
-        let input = self.readable_twice(source)?;
-        let hiding = with_options(command, &[&options[..], &[HIDE_TYPES.into()]].concat());
-        let bytes = match self.run_front_end(&hiding, input.as_deref())? {
-            Ok(bytes) => Arc::new(bytes),
+        options.push("-fsanitize-cfi-cross-dso".into());
+        let (command, input) = (with_options(command, &options), self.readable_twice(source)?);
+        let plain = match self.run_front_end(
+            &with_options(&command, &["-disable-llvm-passes".into()]),
+            input.as_deref(),
+            None,
+        )? {
+            Ok(bytes) => palisade_bitcode::read(Arc::new(bytes))?,
             failure => return Ok(failure),
         };
-        let mut module = palisade_bitcode::read(bytes.clone())?;
-        if !module.globals.iter().any(|global| may_be_wrongly_hidden(&module, global)) {
-            return Ok(Ok(bytes.to_vec()));
-        }
-        options.extend(["-w", "-disable-llvm-passes"].map(OsString::from));
-        match self.run_front_end(&with_options(command, &options), input.as_deref())? {
-            Ok(plain) => restore_visibility(&mut module, &palisade_bitcode::read(Arc::new(plain))?),
-            failure => return Ok(failure),
-        }
+        let mut module = match self.with_hidden_classes(&command, input.as_deref())? {
+            Ok(module) => module,
+            Err(status) => return Ok(Err(status)),
+        };
+        restore_visibility(&mut module, &plain);
         Ok(Ok(palisade_bitcode::write(&module)?))
+    }
+
+    /// A source that has other uses for the names of the attributes keeps the attributes.
+    fn with_hidden_classes(&self, command: &[OsString], input: Option<&Path>) -> Result<Result<Module, u8>> {
+        let command = with_options(command, &["-ftype-visibility=hidden", "-w"].map(OsString::from));
+        // With this option, the optimiser must know which functions are exported.
+        if !command.iter().any(|word| word == "-fsemantic-interposition") {
+            let macros = VISIBILITY_ATTRIBUTES.map(|name| format!("-D{name}(...)={NO_ATTRIBUTE},").into());
+            let log = self.scratch.add("messages", &[])?;
+            if let Ok(bytes) = self.run_front_end(&with_options(&command, &macros), input, Some(&log))? {
+                let module = palisade_bitcode::read(Arc::new(bytes))?;
+                if !has_text(&module, NO_ATTRIBUTE) {
+                    self.host.report(&String::from_utf8_lossy(&fs::read(&log).map_err(Error::cannot("read", &log))?));
+                    return Ok(Ok(module));
+                }
+            }
+        }
+        Ok(match self.run_front_end(&command, input, None)? {
+            Ok(bytes) => Ok(palisade_bitcode::read(Arc::new(bytes))?),
+            Err(status) => Err(status),
+        })
     }
 
     /// A copy of standard input, if that is the source.
@@ -93,12 +113,14 @@ fn with_options(command: &[OsString], options: &[OsString]) -> Vec<OsString> {
     command.iter().chain(options).cloned().collect()
 }
 
-fn may_be_wrongly_hidden(module: &Module, global: &Global) -> bool {
-    global.visibility == Visibility::Hidden && module.names[global.name].starts_with(b"_Z")
+/// Whether a string has the text, as it would if a macro had made one of an attribute.
+fn has_text(module: &Module, text: &str) -> bool {
+    let mut constants = (0..module.constants.len() as u32).map(|index| &module.constants[Constant(index)].kind);
+    constants.any(|kind| matches!(kind, ConstantKind::Bytes(bytes) if bytes.windows(text.len()).any(|part| part == text.as_bytes())))
 }
 
 fn restore_visibility(module: &mut Module, plain: &Module) {
-    for global in module.globals.iter_mut().filter(|global| global.visibility == Visibility::Hidden) {
+    for global in module.globals.iter_mut().filter(|global| !global.linkage.is_local()) {
         if let Some(twin) = plain.find_global(&module.names[global.name]).map(|id| &plain.globals[id]) {
             (global.visibility, global.dso_local) = (twin.visibility, twin.dso_local);
         }
