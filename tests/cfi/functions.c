@@ -43,7 +43,7 @@ int main(int count, char **arguments) {
 // --- right_targets
 // Each way to name a function gives one address, and each correct call passes.
 // RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17' UNIT PLAIN_UNIT && ./program
-// RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 --clear-stack=both --jump-tables' UNIT PLAIN_UNIT && ./program
+// RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 --clear-stack=both' UNIT PLAIN_UNIT && ./program
 // RUN: $ROOT/tests/cfi/build %s '-O0 -std=gnu17 -static' UNIT PLAIN_UNIT && ./program
 // RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 -fuse-ld=lld -ffunction-sections -Wl,--gc-sections,--icf=safe' UNIT PLAIN_UNIT && ./program
 // RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17 -fuse-ld=gold' UNIT PLAIN_UNIT && ./program

@@ -33,11 +33,11 @@ fn main() {
     let closure: Box<dyn FnOnce(i32) -> i32 + Send> = black_box(Box::new(negate));
     assert_eq!(std::thread::spawn(|| closure(1)).join().unwrap(), -1);
     let step = black_box(2);
-    let mut unchanging = |text: std::str::Chars<'_>, pair: &[[u8; 2]]| text.count() + pair.len() + step;
+    let mut unchanging = |text: std::str::Chars<'_>, rows: &[[u8; 2]]| text.count() + rows.len() + step;
     let as_mutable: &mut dyn FnMut(std::str::Chars<'_>, &[[u8; 2]]) -> usize = black_box(&mut unchanging);
     assert_eq!(as_mutable("a".chars(), &[]), 3);
     // SAFETY: the string is not used again.
-    unsafe { black_box(std::ptr::drop_in_place::<String> as unsafe fn(_))(Box::leak(Box::default())) };
+    unsafe { black_box(std::ptr::drop_in_place::<String> as unsafe fn(*mut _))(Box::leak(Box::default())) };
     let error: Box<dyn std::error::Error> = black_box("x".parse::<u8>().unwrap_err().into());
     assert!(!error.to_string().is_empty());
 
