@@ -13,7 +13,7 @@ use crate::describe::describe;
 use crate::function::Function;
 use crate::logic::{Example, Question, Search, Side, Solver, Stop, Term, Terms, Traits};
 use crate::report::{Counterexample, Reporter};
-use crate::run::{Behaviour, Pairing, Setting, run};
+use crate::run::{Behaviour, Pairing, Setting, TERM_LIMIT, run};
 use crate::value::{Place, Scalar, Value, scalar_types};
 use crate::world::{BLOCK_BITS, Findings, World};
 
@@ -167,6 +167,9 @@ impl Attempt<'_> {
         }
         let (world, [source, target]) = (&runs.world, &runs.behaviours);
         let comparison = Comparison::new(world, self.functions, source, target);
+        if comparison.is_cut_short() {
+            return Err(Stop::Unknown(format!("the comparison needs more than {TERM_LIMIT} terms")));
+        }
         let dies = |block| {
             [source, target].iter().flat_map(|side| &side.locals).any(|local| local.dies && local.covers(block))
         };

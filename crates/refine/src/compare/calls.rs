@@ -28,6 +28,9 @@ impl<'t> Comparison<'_, 't> {
             [source, target].map(|side| Vec::from_iter(side.events.iter().filter(|event| event.writes)));
         let mut matched = vec![terms.truth(false); own_events.len()];
         for other in other_events {
+            if self.is_cut_short() {
+                return;
+            }
             let mut is_matched = terms.truth(false);
             for (own, matched) in own_events.iter().zip(&mut matched) {
                 let corresponds = own.key.equals(other.key) & self.same_callee(own, other);
@@ -101,6 +104,9 @@ impl<'t> Comparison<'_, 't> {
     pub(super) fn pure_calls(&mut self, source: &Behaviour<'t>, target: &Behaviour<'t>) {
         let terms = self.world.terms;
         for other in target.events.iter().filter(|event| !event.writes && !event.is_speculatable) {
+            if self.is_cut_short() {
+                return;
+            }
             let call = format!("the call of {}", Self::callee(other));
             let (mut is_matched, mut may_match) = (terms.truth(false), terms.truth(false));
             for own in &source.events {
@@ -124,6 +130,9 @@ impl<'t> Comparison<'_, 't> {
         }
         let pure: Vec<_> = source.events.iter().chain(&target.events).filter(|event| !event.writes).collect();
         for (position, b) in pure.iter().enumerate() {
+            if self.is_cut_short() {
+                return;
+            }
             for a in pure[..position].iter().filter(|a| a.signature == b.signature) {
                 let known = self.pairs.len();
                 let is_repeat = a.guard & b.guard & self.same_callee(a, b) & !self.arguments(a, b).certain;

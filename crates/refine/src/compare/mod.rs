@@ -8,7 +8,7 @@ use palisade_semantics::{Bits, Lane};
 use crate::function::Function;
 use crate::logic::{Term, Traits};
 use crate::memory::Byte;
-use crate::run::{Behaviour, View};
+use crate::run::{Behaviour, TERM_LIMIT, View};
 use crate::value::Scalar;
 use crate::world::{Findings, World, is_local, same_block};
 
@@ -77,6 +77,11 @@ impl<'a, 't> Comparison<'a, 't> {
         this.punning(&source.typed, &target.typed);
         this.aliasing(&source.tagged, &target.tagged);
         this
+    }
+
+    /// Whether the comparison has grown too large. It then stops early, and must not be used.
+    pub fn is_cut_short(&self) -> bool {
+        self.world.terms.count() > TERM_LIMIT
     }
 
     fn add(&mut self, difference: Difference<'t>, reason: &str) {

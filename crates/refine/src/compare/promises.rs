@@ -116,6 +116,9 @@ impl<'t> Comparison<'_, 't> {
         let terms = self.world.terms;
         let what = |access: &TaggedAccess<'t>| if access.tag.is_some() { "`!tbaa`" } else { "`noalias`" };
         for other in target {
+            if self.is_cut_short() {
+                return;
+            }
             let alike = || {
                 source.iter().filter(|own| own.tag == other.tag && own.writes >= other.writes && own.size == other.size)
             };
@@ -130,6 +133,9 @@ impl<'t> Comparison<'_, 't> {
             );
         }
         for (position, b) in source.iter().enumerate() {
+            if self.is_cut_short() {
+                return;
+            }
             let may_conflict = |a: &&TaggedAccess<'t>| {
                 (a.writes || b.writes) && a.tag.is_some() == b.tag.is_some() && (a.tag != b.tag || a.tag.is_none())
             };

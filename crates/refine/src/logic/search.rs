@@ -107,7 +107,8 @@ impl Search<'_> {
             };
             let Some(mut assignment) = found else { return Ok(None) };
             if !assignment.value(beaten).holds() {
-                return Err(Stop::Unknown("the solver's example rests on an operation that it does not know".into()));
+                // The solver lacks some floating-point operations, and z3 4.8 now and then gives wrong values.
+                return Err(Stop::Unknown("the solver's example does not hold when it is recomputed".into()));
             }
             let with_witnesses = |instance: usize| {
                 let rename = |leaf: Term<'t>| close(leaf, instance);

@@ -34,7 +34,9 @@ use crate::world::{Findings, World};
 use flow::State;
 
 /// A function that needs more terms than this is given up.
-const TERM_LIMIT: usize = 1 << 20;
+pub const TERM_LIMIT: usize = 1 << 20;
+/// Calls, accesses and edges are compared in pairs, so there is a limit on each too.
+const LIST_LIMIT: usize = 1 << 12;
 
 pub struct Behaviour<'t> {
     /// In the order of the run.
@@ -190,6 +192,16 @@ impl<'a, 't> Run<'a, 't> {
     fn check_limits(&self) -> Result<()> {
         if self.world.terms.count() + self.memory.work() > TERM_LIMIT {
             return Err(Error::unsupported(format!("the function needs more than {TERM_LIMIT} terms")));
+        }
+        let Behaviour { events, tagged, typed, .. } = &self.behaviour;
+        let edges = self
+            .inst
+            .filter(|&inst| self.body.insts[inst].op == ir::Op::Switch)
+            .map_or(0, |inst| self.body.operands(inst).len() / 2);
+        if [events.len(), tagged.len(), typed.len(), edges].into_iter().any(|count| count > LIST_LIMIT) {
+            return Err(Error::unsupported(format!(
+                "the function has more than {LIST_LIMIT} calls, accesses or cases"
+            )));
         }
         if Instant::now() > self.setting.deadline {
             return Err(Error::unsupported("out of time"));
