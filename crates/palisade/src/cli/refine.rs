@@ -36,8 +36,8 @@ pub struct Arguments {
     #[arg(value_name = "TGT")]
     target: Option<PathBuf>,
     /// The model of poison
-    #[arg(long, value_name = "MODEL", default_value = "llvm", value_parser = ["llvm", "bitwise"])]
-    poison: String,
+    #[arg(long, value_name = "MODEL", default_value = "llvm", value_parser = super::interpret::poison_parser())]
+    poison: Poison,
     /// Check only this function of the two modules; repeatable
     #[arg(long = "function", value_name = "NAME", requires = "target")]
     functions: Vec<String>,
@@ -81,10 +81,11 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let text = if arguments.json {
         let summary: serde_json::Map<_, _> =
             STATUSES.iter().zip(counts).map(|(status, count)| (status.to_string(), count.into())).collect();
+        let poison = if arguments.poison == Poison::Llvm { "llvm" } else { "bitwise" };
         let functions: Vec<_> = verdicts.iter().map(to_json).collect();
         format!(
             "{:#}\n",
-            json!({ "version": JSON_VERSION, "poison": arguments.poison, "functions": functions, "summary": summary })
+            json!({ "version": JSON_VERSION, "poison": poison, "functions": functions, "summary": summary })
         )
     } else if arguments.target.is_some() {
         let changed = verdicts.iter().filter(|checked| !matches!(checked.verdict, Verdict::Identical));
@@ -105,7 +106,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
 
 fn check(arguments: &Arguments, sources: &[Source]) -> Result<Vec<Checked>> {
     let checker = Checker::new()
-        .poison(if arguments.poison == "bitwise" { Poison::Bitwise } else { Poison::Llvm })
+        .poison(arguments.poison)
         .solver(&arguments.solver, &arguments.solver_arguments)
         .time_limit(arguments.time_limit)
         .unroll(arguments.unroll)
