@@ -12,7 +12,9 @@ use super::threads::Threads;
 
 /// Read IR, verify it, run passes, and write it as text or bitcode
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  palisade opt program.bc -o program.ll")]
+#[command(
+    after_help = "Examples:\n  palisade opt program.bc -o program.ll\n  palisade opt -p default program.ll -o optimised.bc"
+)]
 pub struct Arguments {
     /// A module, as text or bitcode
     #[arg(value_name = "IN")]
@@ -22,8 +24,7 @@ pub struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     threads: Threads,
-    /// Run these IR passes in order: lower-ext, raise-ext, expand-ext, lower-bitsets
-    #[arg(short, long, value_name = "PASS", value_delimiter = ',')]
+    #[arg(short, long, value_name = "PASS", value_delimiter = ',', help = passes_help())]
     passes: Vec<String>,
     /// Make lower-bitsets print the layout and the bits on standard error
     #[arg(long)]
@@ -33,6 +34,10 @@ pub struct Arguments {
     tight_bitsets: bool,
     #[command(flatten)]
     schemas: Schemas,
+}
+
+fn passes_help() -> String {
+    format!("Run these IR passes in order: {}", Module::pass_names().collect::<Vec<_>>().join(", "))
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
