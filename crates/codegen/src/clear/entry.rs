@@ -25,13 +25,14 @@ pub fn run<T: Target>(editor: &mut Editor<'_, T>) -> Result<()> {
     Ok(())
 }
 
-/// A callee can look at all of the frame. The function's own code reads a spill slot only after writing it.
+/// A callee can look at all of the frame, and so can an index into a variable. Code reads a spill slot only after
+/// writing it.
 fn visible_ranges<T: Target>(function: &Function<T>) -> Vec<Range<i32>> {
-    if function.frame.has_calls || !function.tables.statements.is_empty() || function.tables.traits.moves_stack_pointer
-    {
-        return joined([function.frame.slot_range()]);
-    }
-    joined(function.areas().into_iter().filter(|area| area.kind == AreaKind::Variable).map(|area| area.range))
+    let is_visible = function.frame.has_calls
+        || !function.tables.statements.is_empty()
+        || function.tables.traits.moves_stack_pointer
+        || function.areas().iter().any(|area| area.kind == AreaKind::Variable);
+    joined(is_visible.then(|| function.frame.slot_range()))
 }
 
 /// What the code stores before it calls anything, reads the slot or takes its address. In ascending order.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use palisade_ir::{Result, Table};
 
 use super::{Clearing, find, joined};
-use crate::edit::{Editor, Point, Snippet};
+use crate::edit::{AreaKind, Editor, Point, Snippet};
 use crate::frame::{kind_of, slot_of};
 use crate::lir::{BlockId, ENTRY, Residue, SlotId};
 use crate::mir::{FrameState, Function, Inst, Op};
@@ -27,7 +27,7 @@ impl Dirt {
     }
 }
 
-/// The frame in at most 64 parts. The first lies below it.
+/// The frame in at most 64 parts. The first lies below it, and the second is all of it.
 struct Zones {
     ranges: Vec<Range<i32>>,
     bits: Table<SlotId, u64>,
@@ -35,13 +35,17 @@ struct Zones {
 
 impl Zones {
     const BELOW: u64 = 1;
+    /// For a slot whose address the code may take. Machine code does not show where such a slot ends, so wiping less
+    /// could not be audited.
+    const WHOLE: u64 = 2;
 
     fn new<T: Target>(function: &Function<T>) -> Self {
         let bottom = function.frame.slot_range().start;
-        let mut ranges = Vec::from_iter(std::iter::once(bottom - HELPER_STACK_BYTES..bottom));
+        let mut ranges = vec![bottom - HELPER_STACK_BYTES..bottom, function.frame.slot_range()];
         let (mut areas, mut bits) = (function.areas(), Table::filled(function.tables.slots.len(), 0));
-        areas.retain(|area| area.slot.is_some());
-        for group in areas.chunks(areas.len().div_ceil(63).max(1)) {
+        areas.iter().filter_map(|area| area.slot).for_each(|slot| bits[slot] = Self::WHOLE);
+        areas.retain(|area| area.kind == AreaKind::Spill);
+        for group in areas.chunks(areas.len().div_ceil(62).max(1)) {
             group.iter().filter_map(|area| area.slot).for_each(|slot| bits[slot] = 1 << ranges.len());
             ranges.push(group[0].range.start..group.iter().map(|area| area.range.end).max().unwrap_or(bottom));
         }

@@ -18,6 +18,8 @@ impl Lowerer<'_> {
             ir::Op::IndirectBr => self.indirect_branch(operands)?,
             ir::Op::Invoke(_) => self.invoke(inst)?,
             ir::Op::Resume => self.resume(operands[0])?,
+            // So that the code shows that a call before this does not come back, to a way out that wipes less.
+            ir::Op::Unreachable if self.clears(Clearing::all()) => _ = self.b.emit(Node::new(Op::Trap, Ty::Void, [])),
             ir::Op::Unreachable => {}
             ir::Op::CallBr(_) => self.call_branch(inst)?,
             op => return Err(Error::unsupported(format!("the `{}` instruction is not supported", op.keyword()))),
