@@ -5,6 +5,7 @@
 
 mod arm;
 pub mod calls;
+pub mod frames;
 mod image;
 mod step;
 mod x86;
@@ -17,12 +18,17 @@ pub use image::{Function, Image, Machine};
 pub struct Findings {
     pub function: Function,
     pub calls: Vec<calls::IndirectCall>,
+    pub clearing: frames::Clearing,
 }
 
 /// For each function of an ELF object, program or shared library, in the order of their addresses.
 pub fn audit(file: &[u8]) -> Result<Vec<Findings>> {
     let image = Image::load(file)?;
     let calls = calls::Analysis::new(&image);
-    let examine = |function: &Function| Findings { function: function.clone(), calls: calls.run(function) };
-    Ok(image.functions.par_iter().map(examine).collect())
+    let examine = |(function, clearing): (&Function, _)| Findings {
+        function: function.clone(),
+        calls: calls.run(function),
+        clearing,
+    };
+    Ok(image.functions.par_iter().zip(frames::run(&image)).map(examine).collect())
 }

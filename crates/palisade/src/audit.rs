@@ -11,11 +11,15 @@
 //! # Ok::<(), palisade::Error>(())
 //! ```
 
+mod frames;
+
 use std::fmt;
 
 use palisade_audit::calls as raw;
 
 use crate::{Result, Source};
+
+pub use frames::{Clearing, Finding};
 
 /// The findings about one function, or about a stretch of code that no symbol names.
 #[derive(Clone, Debug)]
@@ -29,6 +33,10 @@ pub struct Function {
     pub address: u64,
     /// Its indirect calls and jumps, apart from those of `switch` statements.
     pub calls: Vec<IndirectCall>,
+    /// Whether it writes all of its frame before a call or a load can see it.
+    pub entry: Clearing,
+    /// Whether it wipes the stack bytes and the scratch registers that it has used, on every way out.
+    pub exit: Clearing,
 }
 
 /// A call or jump whose target is in a register or in memory.
@@ -124,6 +132,8 @@ impl Function {
             name,
             address,
             calls: findings.calls.into_iter().map(call).collect(),
+            entry: Clearing::new(findings.clearing.entry, address),
+            exit: Clearing::new(findings.clearing.exit, address),
         }
     }
 }

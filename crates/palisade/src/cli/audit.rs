@@ -1,5 +1,7 @@
 //! `palisade audit`.
 
+mod frames;
+
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -8,7 +10,7 @@ use serde_json::{Value, json};
 use super::streams;
 use super::threads::Threads;
 use crate::Result;
-use crate::audit::{Check, Function, IndirectCall, Reason, Verdict, audit};
+use crate::audit::{Check, Clearing, Function, IndirectCall, Reason, Verdict, audit};
 
 /// Goes up when a field of the JSON report changes its meaning or is removed.
 const JSON_VERSION: u32 = 1;
@@ -49,6 +51,12 @@ fn totals(functions: &[Function]) -> [(&'static str, usize); 4] {
     STATUSES.map(|wanted| (wanted, calls().filter(|call| status(call) == wanted).count()))
 }
 
+/// Leaves out the padding between functions.
+fn reported(functions: &[Function]) -> Vec<&Function> {
+    let has_findings = |function: &Function| !function.calls.is_empty() || function.entry != Clearing::NoFrame;
+    functions.iter().filter(|function| !function.symbol.is_empty() || has_findings(function)).collect()
+}
+
 fn to_text(functions: &[Function]) -> String {
     let mut text = String::new();
     for function in functions.iter().filter(|function| !function.calls.is_empty()) {
@@ -59,7 +67,7 @@ fn to_text(functions: &[Function]) -> String {
         }
     }
     let totals = totals(functions).map(|(status, count)| format!("{count} {status}"));
-    text + &format!("indirect calls: {}\n", totals.join(", "))
+    text + &format!("indirect calls: {}\n", totals.join(", ")) + &frames::to_text(&reported(functions))
 }
 
 fn explain(verdict: &Verdict) -> String {
@@ -82,11 +90,13 @@ fn explain(verdict: &Verdict) -> String {
 fn to_json(file: &str, functions: &[Function]) -> Value {
     let describe = |function: &Function| {
         let calls: Vec<_> = function.calls.iter().map(call_to_json).collect();
-        json!({ "name": function.name, "symbol": function.symbol, "address": function.address, "calls": calls })
+        let (name, symbol, frame) = (&function.name, &function.symbol, frames::to_json(function));
+        json!({ "name": name, "symbol": symbol, "address": function.address, "calls": calls, "frame": frame })
     };
     let totals = Value::from_iter(totals(functions));
-    let named = functions.iter().filter(|function| !function.symbol.is_empty() || !function.calls.is_empty());
-    json!({ "version": JSON_VERSION, "file": file, "calls": totals, "functions": named.map(describe).collect::<Vec<_>>() })
+    let reported = reported(functions);
+    let (frames, functions) = (frames::totals_to_json(&reported), Vec::from_iter(reported.into_iter().map(describe)));
+    json!({ "version": JSON_VERSION, "file": file, "calls": totals, "frames": frames, "functions": functions })
 }
 
 fn call_to_json(call: &IndirectCall) -> Value {
