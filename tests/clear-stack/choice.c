@@ -1,9 +1,9 @@
 // How a function comes to clear its frame.
 
 // --- nothing_by_default
-// RUN: $ROOT/tests/clear-stack/check entry %s | grep O0
-// RUN: $ROOT/tests/clear-stack/check entry %s --clear-stack=exit | grep O0
-// STDOUT: -O0: bytes on the stack
+// RUN: $ROOT/tests/clear-stack/check entry %s | grep 'x86_64 -O0'
+// RUN: $ROOT/tests/clear-stack/check entry %s --clear-stack=exit | grep 'x86_64 -O0'
+// STDOUT: x86_64 -O0: bytes on the stack
 #include "case.h"
 void run_case(const uint32_t *in, uint32_t *out) {
   char unset[40];
@@ -22,9 +22,9 @@ __attribute__((annotate("clear-stack=exit"), noinline)) void run_case(const uint
 }
 
 // --- annotation_opts_out
-// RUN: $ROOT/tests/clear-stack/check exit %s --clear-stack=exit | grep stack
-// STDOUT: -O0: bytes on the stack
-// STDOUT: -O2: bytes on the stack
+// RUN: $ROOT/tests/clear-stack/check exit %s --clear-stack=exit | grep 'x86_64.*stack'
+// STDOUT: x86_64 -O0: bytes on the stack
+// STDOUT: x86_64 -O2: bytes on the stack
 #include "case.h"
 __attribute__((annotate("clear-stack=none"), noinline)) void run_case(const uint32_t *key, uint32_t *out) {
   uint32_t copy[WORDS];

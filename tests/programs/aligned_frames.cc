@@ -1,5 +1,6 @@
 // Over-aligned locals in one frame with dynamic allocas, incoming stack arguments and outgoing ones.
 // RUN: $ROOT/tests/programs/check whole %s
+// RUN: $ROOT/tests/programs/check --arm whole %s
 // STDOUT: ok
 #include "check.h"
 

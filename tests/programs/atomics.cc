@@ -1,5 +1,6 @@
 // Every atomic update at every width: its result, its neighbours, and its behaviour between threads.
 // RUN: $ROOT/tests/programs/check whole %s
+// RUN: $ROOT/tests/programs/check --arm whole %s
 // STDOUT: ok
 #include <pthread.h>
 #include <sched.h>

@@ -1,5 +1,6 @@
 ; Vectors of i1 and i3 as bit masks, lanes, select conditions, arguments and memory, for every 13-bit pattern.
 ; RUN: $ROOT/tests/programs/check whole %s
+; RUN: $ROOT/tests/programs/check --arm whole %s
 ; STDOUT: ok
 
 @ok = private constant [3 x i8] c"ok\00"

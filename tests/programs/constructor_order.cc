@@ -1,5 +1,6 @@
 // Constructors and destructors run by priority across objects, and in source order within one.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include "check.h"
 

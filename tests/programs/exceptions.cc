@@ -1,5 +1,6 @@
 // Exceptions through alternating frames of the two halves: cleanups, type matching, rethrow and noexcept.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include <exception>
 

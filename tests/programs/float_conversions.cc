@@ -1,5 +1,6 @@
 // Conversions between integers and floats at every power of two, at ties, and where rounding twice goes wrong.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include "twins.h"
 

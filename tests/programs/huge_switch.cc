@@ -1,5 +1,6 @@
 // Dense, sparse and clustered switches of up to a thousand cases, tried at every label and just beside it.
 // RUN: $ROOT/tests/programs/check whole %s
+// RUN: $ROOT/tests/programs/check --arm whole %s
 // STDOUT: ok
 #include "check.h"
 

@@ -1,5 +1,6 @@
 // Weak, comdat, alias, ifunc, hidden and named-section symbols shared by two objects.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include "check.h"
 

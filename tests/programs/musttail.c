@@ -1,5 +1,6 @@
 // Guaranteed tail calls between the halves, direct and indirect, that permute register and stack arguments.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include "check.h"
 

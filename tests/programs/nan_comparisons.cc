@@ -1,5 +1,6 @@
 // All fourteen float predicates as a value, a branch, a select and a vector mask, with NaN on either side.
 // RUN: $ROOT/tests/programs/check whole %s
+// RUN: $ROOT/tests/programs/check --arm whole %s
 // STDOUT: ok
 #include "check.h"
 

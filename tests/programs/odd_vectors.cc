@@ -1,5 +1,6 @@
 // Vectors that are shorter or longer than a register, or have an odd number of lanes.
 // RUN: $ROOT/tests/programs/check halves %s -fwrapv -ffp-contract=off
+// RUN: $ROOT/tests/programs/check --arm halves %s -fwrapv -ffp-contract=off
 // STDOUT: ok
 #include "twins.h"
 

@@ -1,5 +1,6 @@
 // Integers of odd and large widths. Results that wrapped feed operations that would see stray high bits.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include "twins.h"
 

@@ -1,5 +1,6 @@
 // The with.overflow and saturating intrinsics at every width. The flag below makes float casts saturate too.
 // RUN: $ROOT/tests/programs/check halves %s -fno-strict-float-cast-overflow
+// RUN: $ROOT/tests/programs/check --arm halves %s -fno-strict-float-cast-overflow
 // STDOUT: ok
 #include "twins.h"
 

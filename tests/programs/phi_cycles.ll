@@ -1,5 +1,6 @@
 ; Phis that permute more values than there are registers, over critical edges and repeated switch edges.
 ; RUN: $ROOT/tests/programs/check whole %s
+; RUN: $ROOT/tests/programs/check --arm whole %s
 ; STDOUT: ok
 
 @ok = private constant [3 x i8] c"ok\00"

@@ -1,5 +1,6 @@
 // Values that only the second return of setjmp needs keep their stack slots while the first path spills its own.
 // RUN: $ROOT/tests/programs/check whole %s
+// RUN: $ROOT/tests/programs/check --arm whole %s
 // STDOUT: ok
 #include <setjmp.h>
 

@@ -1,5 +1,6 @@
 // Optimised callees trust the caller to extend bool, char and short, whatever the rest of the register held.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include "twins.h"
 

@@ -1,5 +1,6 @@
 // Structs by value: every mix of register classes, sizes that fill no whole slot, byval and sret.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include "passing.h"
 

@@ -1,5 +1,6 @@
 // All four TLS models, each reached from a program and a shared library on several threads.
 // RUN: $ROOT/tests/programs/check library %s
+// RUN: $ROOT/tests/programs/check --arm library %s
 // STDOUT: ok
 #include <pthread.h>
 

@@ -1,5 +1,6 @@
 // Variadic calls past the end of both register files, with va_copy and a va_list handed to the other half.
 // RUN: $ROOT/tests/programs/check halves %s
+// RUN: $ROOT/tests/programs/check --arm halves %s
 // STDOUT: ok
 #include <stdarg.h>
 

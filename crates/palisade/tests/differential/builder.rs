@@ -14,7 +14,7 @@ use crate::types::{Type, int, pick};
 const TABLE_LEN: u32 = 96;
 const BUFFER_BYTES: u32 = 1 << 14;
 
-const PRELUDE: &str = r#"target triple = "x86_64-unknown-linux-gnu"
+const PRELUDE: &str = "\
 declare i64 @mix(i64)
 declare void @fill(ptr, i64, i64)
 declare i32 @bcmp(ptr, ptr, i64)
@@ -22,7 +22,7 @@ declare void @throw_sometimes(i64)
 declare i32 @__gxx_personality_v0(...)
 declare ptr @__cxa_begin_catch(ptr)
 declare void @__cxa_end_catch()
-"#;
+";
 
 #[derive(Clone)]
 pub struct Value {

@@ -14,22 +14,69 @@ pub const PROMOTED: &str = "mem2reg";
 const REPORT_LIMIT: usize = 3;
 const CRASH_LIMIT: usize = 5;
 
-/// Palisade compiles the module as it is, and after each of `pipelines`, for each level that the host can run.
+/// What builds and runs programs for one architecture.
+struct Toolchain {
+    triple: &'static str,
+    /// The attributes of each processor that can be run, from the plainest up.
+    levels: Vec<(&'static str, String)>,
+    emulator: &'static str,
+    /// A case that has one of these words is left out.
+    lacks: &'static [&'static str],
+    /// Only one in this many cases is tried.
+    stride: usize,
+}
+
+/// Palisade compiles the module as it is, and after each of `pipelines`, for each target and level.
 pub fn check(name: &str, mut builder: Builder, pipelines: &[&str]) {
-    let folder = Folder::new(name);
-    let (mut cases, callees) = (builder.module(), builder.callees);
-    fs::write(folder.0.join("driver.cc"), include_str!("driver.cc")).unwrap();
-    folder.run("clang++-22 -O2 -c driver.cc");
+    let module = builder.module();
+    let only = std::env::var("ONLY").unwrap_or_default();
+    for tools in [x86_64(), armv7()].into_iter().filter(|tools| tools.triple.starts_with(&only)) {
+        check_on(Folder::new(name, tools), &builder, module.clone(), pipelines);
+    }
+}
+
+fn x86_64() -> Toolchain {
+    use std::arch::is_x86_feature_detected as has;
+    let has_v2 = has!("sse4.2") && has!("popcnt");
+    let has_v3 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("f16c");
+    let levels = [Some("x86-64"), has_v2.then_some("x86-64-v2"), has_v3.then_some("x86-64-v3")].into_iter().flatten();
+    let levels = levels.map(|cpu| (cpu, format!(r#""target-cpu"="{cpu}""#))).collect();
+    Toolchain { triple: "x86_64-unknown-linux-gnu", levels, emulator: "", lacks: &[], stride: 1 }
+}
+
+fn armv7() -> Toolchain {
+    Toolchain {
+        triple: "armv7-unknown-linux-gnueabihf",
+        levels: vec![("armv7", r#""target-features"="+armv7-a,+vfp3d16,-neon,-d32""#.to_owned())],
+        emulator: "qemu-arm -L /usr/arm-linux-gnueabihf",
+        lacks: &["x86_fp80", "fp128", "bfloat"],
+        stride: if std::env::var_os("SEED").is_some() { 1 } else { 3 },
+    }
+}
+
+fn check_on(folder: Folder, builder: &Builder, mut cases: String, pipelines: &[&str]) {
+    let tools = &folder.tools;
+    let emptied = |case: &str| format!("{}\n  ret i32 0\n}}\n", case.lines().next().unwrap());
+    let is_lacking = |text: &str| tools.lacks.iter().any(|word| text.contains(word));
+    let callees = builder.callees.split_inclusive("\n}\n").filter(|callee| !is_lacking(callee));
+    let callees: String = callees.collect();
+    let kept = |(number, case): (usize, &String)| {
+        if is_lacking(case) || number % tools.stride != 0 { emptied(case) } else { case.clone() }
+    };
+    cases = cases.replace(&builder.cases.concat(), &String::from_iter(builder.cases.iter().enumerate().map(kept)));
+    cases = cases.split_inclusive('\n').filter(|line| !is_lacking(line)).collect();
+    fs::write(folder.path.join("driver.cc"), include_str!("driver.cc")).unwrap();
+    folder.run(&format!("clang++-22 --target={} -w -O2 -c driver.cc", tools.triple));
     // LLVM crashes on a few rare combinations of types. Such a case is emptied.
     for attempt in 0.. {
-        let Err(errors) = folder.build_with_llvm(&cases, &callees, "x86-64") else { break };
+        let Err(errors) = folder.build_with_llvm(&cases, &callees, &tools.levels[0].1) else { break };
         let culprit = (0..builder.cases.len()).find(|number| errors.contains(&format!("'@case{number}'")));
         let culprit = &builder.cases[culprit.filter(|_| attempt < CRASH_LIMIT).unwrap_or_else(|| panic!("{errors}"))];
-        cases = cases.replace(culprit, &format!("{}\n  ret i32 0\n}}\n", culprit.lines().next().unwrap()));
+        cases = cases.replace(culprit, &emptied(culprit));
     }
     let expected = folder.link_and_run("llvm", "cases.llvm.o callees.llvm.o");
     assert_eq!(expected.lines().count(), builder.cases.len());
-    assert!(!expected.contains("signal"), "a case crashes when LLVM compiles it; see {}", folder.0.display());
+    assert!(!expected.contains("signal"), "a case crashes when LLVM compiles it; see {}", folder.path.display());
 
     let mut report = String::new();
     let mut compare = |program: &str, objects: &str| {
@@ -44,12 +91,12 @@ pub fn check(name: &str, mut builder: Builder, pipelines: &[&str]) {
             report += &format!("@case{number} {}\n", folder.first_difference(program, number));
         }
     };
-    for level in levels() {
+    for &(level, ref attributes) in &tools.levels {
         // With AVX, vectors are passed differently.
         if level == "x86-64-v3" && !callees.is_empty() {
-            folder.build_with_llvm(&cases, &callees, level).unwrap();
+            folder.build_with_llvm(&cases, &callees, attributes).unwrap();
         }
-        folder.write_module(level, &cases, level);
+        folder.write_module(level, &cases, attributes);
         folder.compile(level);
         compare(level, &format!("{level}.o callees.llvm.o"));
         for (index, passes) in pipelines.iter().enumerate() {
@@ -60,40 +107,37 @@ pub fn check(name: &str, mut builder: Builder, pipelines: &[&str]) {
         }
         if !callees.is_empty() {
             let module = format!("{level}.callees");
-            folder.write_module(&module, &callees, level);
+            folder.write_module(&module, &callees, attributes);
             folder.compile(&module);
             compare(&module, &format!("cases.llvm.o {module}.o"));
         }
     }
-    assert!(report.is_empty(), "{report}\nThe modules and programs are in {}", folder.0.display());
-    fs::remove_dir_all(&folder.0).unwrap();
-}
-
-fn levels() -> impl Iterator<Item = &'static str> {
-    use std::arch::is_x86_feature_detected as has;
-    let has_v2 = has!("sse4.2") && has!("popcnt");
-    let has_v3 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("f16c");
-    [Some("x86-64"), has_v2.then_some("x86-64-v2"), has_v3.then_some("x86-64-v3")].into_iter().flatten()
+    assert!(report.is_empty(), "{report}\nThe modules and programs are in {}", folder.path.display());
+    fs::remove_dir_all(&folder.path).unwrap();
 }
 
 /// It outlives a failure, for whoever looks into it.
-struct Folder(PathBuf);
+struct Folder {
+    path: PathBuf,
+    tools: Toolchain,
+}
 
 impl Folder {
-    fn new(name: &str) -> Self {
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.{}", std::process::id()));
+    fn new(name: &str, tools: Toolchain) -> Self {
+        let path =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.{}.{}", tools.triple, std::process::id()));
         fs::create_dir_all(&path).unwrap();
-        Self(path)
+        Self { path, tools }
     }
 
-    fn write_module(&self, name: &str, text: &str, cpu: &str) {
-        let text = format!("{text}attributes #0 = {{ \"target-cpu\"=\"{cpu}\" }}\n");
-        fs::write(self.0.join(format!("{name}.ll")), text).unwrap();
+    fn write_module(&self, name: &str, text: &str, attributes: &str) {
+        let text = format!("target triple = \"{}\"\n{text}attributes #0 = {{ {attributes} }}\n", self.tools.triple);
+        fs::write(self.path.join(format!("{name}.ll")), text).unwrap();
     }
 
-    fn build_with_llvm(&self, cases: &str, callees: &str, cpu: &str) -> Result<(), String> {
+    fn build_with_llvm(&self, cases: &str, callees: &str, attributes: &str) -> Result<(), String> {
         [("cases", cases), ("callees", callees)].into_iter().try_for_each(|(module, text)| {
-            self.write_module(module, text, cpu);
+            self.write_module(module, text, attributes);
             self.attempt("llc-22", &format!("-O0 -relocation-model=pic -filetype=obj {module}.ll -o {module}.llvm.o"))
                 .map(drop)
         })
@@ -105,7 +149,7 @@ impl Folder {
     }
 
     fn link_and_run(&self, program: &str, objects: &str) -> String {
-        self.run(&format!("clang++-22 driver.o {objects} -latomic -o {program}"));
+        self.run(&format!("clang++-22 --target={} driver.o {objects} -latomic -o {program}", self.tools.triple));
         self.run_built(program, "")
     }
 
@@ -124,7 +168,8 @@ impl Folder {
     }
 
     fn run_built(&self, program: &str, arguments: &str) -> String {
-        self.run_program(self.0.join(program).to_str().unwrap(), arguments)
+        let command = format!("{} ./{program} {arguments}", self.tools.emulator);
+        self.run_program("env", &command)
     }
 
     fn run(&self, command: &str) {
@@ -137,12 +182,12 @@ impl Folder {
     }
 
     fn attempt(&self, program: &str, arguments: &str) -> Result<String, String> {
-        let output = Command::new(program).args(arguments.split_whitespace()).current_dir(&self.0).output();
+        let output = Command::new(program).args(arguments.split_whitespace()).current_dir(&self.path).output();
         let output = output.unwrap_or_else(|error| panic!("{program}: {error}"));
         if output.status.success() {
             return Ok(String::from_utf8(output.stdout).unwrap());
         }
         let errors = String::from_utf8_lossy(&output.stderr);
-        Err(format!("in {}: {program} {arguments}: {}\n{errors}", self.0.display(), output.status))
+        Err(format!("in {}: {program} {arguments}: {}\n{errors}", self.path.display(), output.status))
     }
 }

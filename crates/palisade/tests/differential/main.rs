@@ -1,6 +1,7 @@
 //! Compares Palisade's code with LLVM's, on generated functions whose results are fully defined.
 //!
-//! `SEED=N` generates other functions, and `PALISADE=PATH` tests another build of the compiler.
+//! `SEED=N` generates other functions, `ONLY=armv7` or `ONLY=x86_64` tries one target, and `PALISADE=PATH`
+//! tests another build of the compiler.
 
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
