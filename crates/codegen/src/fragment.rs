@@ -20,6 +20,8 @@ pub struct Fragment {
     pub jump_tables: Vec<Vec<u32>>,
     /// Under `--jump-tables`: the addresses in the function's table, each a symbol and an offset from it.
     pub table: Vec<(Symbol, i64)>,
+    /// The entries of `table` that are only called. The program never sees them, so they may be redirected.
+    pub call_slots: Vec<u32>,
     /// The offset of each IR block that an indirect branch can reach, for `blockaddress`. A block that is not
     /// listed is never jumped to, so any non-null address will do for it.
     pub block_offsets: Vec<(BlockId, u32)>,
@@ -58,6 +60,7 @@ impl Fragment {
             align: _,
             literals: _,
             table: _,
+            call_slots: _,
             unwind_instructions: _,
             assembly: _,
             long_branches: _,

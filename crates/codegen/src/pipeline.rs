@@ -61,6 +61,11 @@ impl<'m, T: Target> Backend<'m, T> {
         Ok(Self { module, facts: lower::ModuleFacts::new(module, &options)?, options, passes })
     }
 
+    /// What the options, or its own request, make a function clear.
+    pub fn clearing_of(&self, function: GlobalId) -> Clearing {
+        self.facts.clearing_of(function)
+    }
+
     pub fn worker(&self) -> Worker<'_, T> {
         let (lowering, selection, allocation, mir, dump) = Default::default();
         let times = vec![Duration::ZERO; self.passes.len()];

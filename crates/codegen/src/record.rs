@@ -179,6 +179,7 @@ impl<'a, T: Target, Mark: Copy + Default> Recorder<'a, T, Mark> {
                 .collect(),
             jump_tables: tables.jump_tables.iter().zip(&self.table_owners).map(jump_table).collect(),
             table: tables.table.iter().map(|&(symbol, addend)| (tables.symbols[symbol].symbol, addend)).collect(),
+            call_slots: tables.call_slots.clone(),
             block_offsets: reached.chain(tables.numbered_targets.iter().copied().zip(1..)).collect(),
             unwind: self.unwind.iter().map(|&(mark, step)| (offset(mark), step)).collect(),
             call_sites: self.calls.iter().map(call_site).collect(),

@@ -274,7 +274,8 @@ impl Emitter<'_> {
         let at = encode(&mut self.code.bytes, op, &regs[..count], Some(&address), self.may_use_vex);
         if let Some((kind, symbol)) = target {
             let to_end = if address.is_relative { (self.code.bytes.len() - at) as i64 } else { 0 };
-            self.tables.relocate(self.code.mark_at(at), kind, symbol, i64::from(memory.displacement) - to_end);
+            let slot = if let Base::Table(slot) = memory.base { 8 * i64::from(slot) } else { 0 };
+            self.tables.relocate(self.code.mark_at(at), kind, symbol, slot + i64::from(memory.displacement) - to_end);
         }
     }
 
@@ -300,6 +301,7 @@ impl Emitter<'_> {
             Base::Got(id) => (RelocationKind::GotRelaxableRex, symbol(id)),
             Base::ThreadGot(id) => (RelocationKind::TlsInitialExec, symbol(id)),
             Base::JumpTable(table) => (RelocationKind::Relative, Symbol::JumpTable(table)),
+            Base::Table(_) => (RelocationKind::Relative, Symbol::Table),
             Base::Literal(index, len) => {
                 let bytes = &self.function.tables.literals[index as usize..].as_flattened()[..len.into()];
                 let number = *self.literal_numbers.entry(bytes).or_insert_with(|| {

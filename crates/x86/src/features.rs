@@ -8,6 +8,8 @@ bitflags::bitflags! {
     pub struct Features: u16 {
         /// Not an extension: the code must obey the rules of the sandbox.
         const SANDBOX = 1 << 15;
+        /// Nor is this: the code reaches other symbols through its table.
+        const JUMP_TABLES = 1 << 14;
         const SSSE3 = 1 << 0;
         const SSE41 = 1 << 1;
         const SSE42 = 1 << 2;

@@ -70,12 +70,10 @@ impl Target for X86_64 {
     }
 
     fn for_function(module: &Module, attributes: &AttrSetData, options: &Options) -> Result<Self> {
-        if options.jump_tables {
-            return Err(Error::unsupported("the option --jump-tables is not supported"));
-        }
         let text = |key| attributes.string(&module.names, key).unwrap_or_default();
         let mut features = Features::parse(text("target-cpu"), text("target-features"))?;
         features.set(Features::SANDBOX, options.sandbox);
+        features.set(Features::JUMP_TABLES, options.jump_tables);
         Ok(Self { features })
     }
 

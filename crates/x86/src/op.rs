@@ -80,6 +80,8 @@ pub enum Base {
     /// So many bytes of the function's literals, from the start of one of them.
     Literal(u32, u8),
     JumpTable(u32),
+    /// A slot of the function's table, under `--jump-tables`.
+    Table(u32),
 }
 
 impl Memory {

@@ -51,6 +51,8 @@ pub struct Tables {
     pub numbered_targets: Vec<BlockId>,
     /// Under `--jump-tables`, from selection on: the addresses that the code loads from its table.
     pub table: Vec<(SymbolId, i64)>,
+    /// Those of them that are only called.
+    pub call_slots: Vec<u32>,
     pub handlers: Vec<Handler>,
     pub subjects: Vec<Subject>,
     /// In the order of lowering; from selection on, by block.
@@ -246,6 +248,11 @@ impl Tables {
     pub fn new_table_entry(&mut self, symbol: SymbolId, offset: i64) -> u32 {
         self.table.push((symbol, offset));
         self.table.len() as u32 - 1
+    }
+
+    pub fn new_call_slot(&mut self, callee: SymbolId) -> u32 {
+        self.call_slots.push(self.table.len() as u32);
+        self.new_table_entry(callee, 0)
     }
 
     /// Whether a call must take the symbol's address from the GOT. A stub may bind it lazily, and the dynamic linker

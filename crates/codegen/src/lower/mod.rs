@@ -104,6 +104,10 @@ impl ModuleFacts {
             clearing: Requests::new(module, options.clearing)?,
         })
     }
+
+    pub fn clearing_of(&self, function: GlobalId) -> crate::Clearing {
+        self.clearing.of(function)
+    }
 }
 
 /// Storage that one thread reuses for every function of a module.

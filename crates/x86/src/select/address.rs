@@ -42,7 +42,7 @@ impl Rules<'_, '_> {
     fn undisplaced(&self, value: Val) -> Address {
         let Node { op, imm, args: [a, b, _], .. } = self.lir.nodes[self.unpinned(value)];
         match op {
-            lir::Op::Symbol(id) if self.cx.mir.tables.symbols[id].is_local => {
+            lir::Op::Symbol(id) if self.cx.mir.tables.symbols[id].is_local && !self.uses_table() => {
                 Address::fixed(Memory::at(Base::Symbol(id)).plus(imm as i32))
             }
             lir::Op::Add if self.lir.constant(b).is_none() && self.is_worth_repeating(value) => self.sum(a, b, false),

@@ -51,6 +51,11 @@ impl Rules<'_, '_> {
         let mut operands: SmallVec<[Operand; 8]> = self.cx.passed(info.passed as usize).collect();
         let op = |opcode| Op::new(opcode).with_imm(call.0.into());
         match self.lir.nodes[callee] {
+            Node { op: lir::Op::Symbol(symbol), imm: 0, .. } if self.uses_table() => {
+                let opcode = if info.is_tail { Opcode::TailCallIndirect } else { Opcode::CallIndirect };
+                let slot = self.cx.mir.tables.new_call_slot(symbol);
+                self.push(op(opcode).with_memory(Memory::at(Base::Table(slot))), &operands);
+            }
             Node { op: lir::Op::Symbol(symbol), imm: 0, .. } if !self.cx.mir.tables.avoids_stub(symbol) => {
                 let opcode = if info.is_tail { Opcode::TailCall } else { Opcode::Call };
                 self.push(op(opcode).with_memory(Memory::at(Base::Symbol(symbol))), &operands);

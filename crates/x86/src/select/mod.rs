@@ -89,6 +89,10 @@ impl<'s, 'a> Rules<'s, 'a> {
             lir::Op::Undef if ty.is_int() => load_immediate(0),
             lir::Op::Undef => Op::new(Opcode::Xorps),
             lir::Op::Slot(slot) => address(Opcode::Lea, Base::Slot(slot)),
+            lir::Op::Symbol(id) if self.uses_table() => {
+                let slot = self.cx.mir.tables.new_table_entry(id, imm);
+                Op::sized(Opcode::Mov, Size::Qword).with_memory(Memory::at(Base::Table(slot)))
+            }
             lir::Op::Symbol(id) if self.cx.mir.tables.symbols[id].is_local => address(Opcode::Lea, Base::Symbol(id)),
             lir::Op::Symbol(id) => address(Opcode::Mov, Base::Got(id)),
             _ => match self.constant_bits(leaf).expect("a float or a vector") {
@@ -97,6 +101,10 @@ impl<'s, 'a> Rules<'s, 'a> {
                 bits => Op::load(ty, ty.bytes() as u8).with_memory(self.literal(bits, ty.bytes())),
             },
         }
+    }
+
+    fn uses_table(&self) -> bool {
+        self.features.contains(Features::JUMP_TABLES)
     }
 
     /// The bits of a constant that lives in a vector register.
