@@ -11,6 +11,7 @@ int main(int argc, char **argv, char **envp) {
 
 // --- time_limit
 // RUN: run --time-limit 0.1
+// RUN: run --time-limit 0.1 --lazy
 // STATUS: 124
 #include <unistd.h>
 int main(void) {
@@ -20,6 +21,7 @@ int main(void) {
 
 // --- memory_limit
 // RUN: run --memory-limit 64
+// RUN: run --memory-limit 64 --lazy
 #include <stdio.h>
 #include <stdlib.h>
 int main(void) {
@@ -30,6 +32,7 @@ int main(void) {
 
 // --- no_page_is_writable_and_executable
 // RUN: run
+// RUN: run --lazy
 #include <stdio.h>
 const int constant = 1;
 int *const relocated = (int *)&constant;

@@ -1,5 +1,6 @@
 // RUN: execute
 // RUN: run --verify-each
+// RUN: run --lazy
 
 // --- caught_after_cleanups
 #include <cstdio>

@@ -1,5 +1,6 @@
 // RUN: execute
 // RUN: run --verify-each
+// RUN: run --lazy
 // FLAGS: -fno-exceptions
 #include <iostream>
 #include <mutex>

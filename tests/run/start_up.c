@@ -1,6 +1,7 @@
 // A program must behave the same whether the system links it or `palisade run` loads it.
 // RUN: execute
 // RUN: run --verify-each
+// RUN: run --lazy
 
 // --- order_of_constructors_and_exit_handlers
 #include <stdio.h>
@@ -114,6 +115,9 @@ int main(void) {
 // STDOUT: after main
 
 // --- unwinder_sees_every_frame
+// A lazy function's address is not that of its code.
+// RUN: execute
+// RUN: run --verify-each
 #include <stdio.h>
 #include <unwind.h>
 static int count;

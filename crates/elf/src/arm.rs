@@ -9,13 +9,15 @@ use crate::listing::Instruction;
 use crate::model::{Definition, Fixup, Position, Scope, SectionKey, Symbol};
 use crate::target::{Addends, Assembler, EntryFrame, Target, Unwinding};
 
+/// The sandbox's fill word.
+pub const ARM_FILL: [u8; 4] = 0xe7fe_deff_u32.to_le_bytes();
+
 pub static ARMV7: Target = Target {
     machine: elf::EM_ARM,
     flags: elf::EF_ARM_EABI_VER5,
     pointer_bytes: 4,
     function_align: Align::from_bytes(4).unwrap(),
-    // The sandbox's fill word.
-    code_padding: 0xe7fe_deff_u32.to_le_bytes(),
+    code_padding: ARM_FILL,
     relocation_type,
     addends: Addends::InPlace { store: store_addend, load: load_addend },
     resolve_in_code: |code, distance| store_addend(elf::R_ARM_CALL, code, distance.into()),
@@ -86,7 +88,7 @@ fn word(bytes: &[u8]) -> u32 {
     u32::from_le_bytes(std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0)))
 }
 
-fn load_addend(kind: elf::RelocationType, bytes: &[u8]) -> Option<i64> {
+pub fn load_addend(kind: elf::RelocationType, bytes: &[u8]) -> Option<i64> {
     let word = word(bytes);
     Some(match field(kind)? {
         Field::Low { bits, shift } => i64::from(word).unbounded_shl(64 - bits) >> (64 - bits).min(63) << shift,
@@ -95,7 +97,7 @@ fn load_addend(kind: elf::RelocationType, bytes: &[u8]) -> Option<i64> {
 }
 
 /// Returns `false`, and changes nothing, if the field cannot hold it. A whole word holds anything, by wrapping.
-fn store_addend(kind: elf::RelocationType, bytes: &mut [u8], addend: i64) -> bool {
+pub fn store_addend(kind: elf::RelocationType, bytes: &mut [u8], addend: i64) -> bool {
     let (mask, value) = match field(kind) {
         Some(Field::Low { bits, shift }) => (!u32::MAX.unbounded_shl(bits), (addend >> shift) as u32),
         Some(Field::Split) => (0xf_0fff, (addend as u32 & 0xf000) << 4 | addend as u32 & 0xfff),

@@ -1,6 +1,7 @@
 //! The state of one object under construction, and the order of the work.
 
 use object::LittleEndian;
+use object::elf::{FileHeader32, FileHeader64};
 use object::read::elf::FileHeader;
 use palisade_codegen::fragment::{Fragment, Indirection, Literal};
 use palisade_ir::{BlockId, ComdatId, Constant, Error, GlobalId, Module, Result, Table};
@@ -8,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::data::Contents;
 use crate::expression::Sum;
+use crate::lazy::Plan;
 use crate::model::{GroupId, Object, Position, SectionId, SectionKey, SymbolId};
 use crate::target::Unwinding;
 use crate::unwind::UnwindTable;
@@ -33,10 +35,19 @@ pub struct Builder<'a> {
     pub sums: FxHashMap<(Constant, u32), Sum>,
     /// The constants that have a position, and wait for all addresses to be known.
     pub pending: Vec<(GlobalId, Constant, Position)>,
+    /// Under `--jump-tables`: each function's table.
+    pub tables: FxHashMap<GlobalId, Position>,
+    /// For the base of a lazy program.
+    pub plan: Option<&'a Plan>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(target: &'static Target, module: &'a Module, options: Options) -> Self {
+        Self { groups: Table::filled(module.comdats.len(), None), ..Self::without_tables(target, module, options) }
+    }
+
+    /// With nothing in it whose size depends on the module's.
+    pub fn without_tables(target: &'static Target, module: &'a Module, options: Options) -> Self {
         let source_name = module.names[module.source_filename].rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         Self {
             target,
@@ -49,16 +60,25 @@ impl<'a> Builder<'a> {
             literals: FxHashMap::default(),
             pointer_slots: FxHashMap::default(),
             sections: FxHashMap::default(),
-            groups: Table::filled(module.comdats.len(), None),
+            groups: Table::default(),
             retained: FxHashSet::default(),
             contents: FxHashMap::default(),
             sums: FxHashMap::default(),
             pending: Vec::new(),
+            tables: FxHashMap::default(),
+            plan: None,
+        }
+    }
+
+    pub fn build(self, functions: &'a [(GlobalId, Fragment)], assembled: &'a Assembled) -> Result<Object<'a>> {
+        match self.target.pointer_bytes {
+            8 => self.run::<FileHeader64<_>>(functions, assembled),
+            _ => self.run::<FileHeader32<_>>(functions, assembled),
         }
     }
 
     /// `Elf` is the class of the assembler's object.
-    pub fn run<Elf: FileHeader<Endian = LittleEndian>>(
+    fn run<Elf: FileHeader<Endian = LittleEndian>>(
         mut self,
         functions: &'a [(GlobalId, Fragment)],
         assembled: &'a Assembled,
@@ -72,6 +92,7 @@ impl<'a> Builder<'a> {
             let reserved = import.as_ref().and_then(|import| import.start_of(*function));
             starts.push(self.within(*function, |this| this.place_function(*function, fragment, reserved))?);
         }
+        let slots = self.plan.map(|plan| self.place_stubs(plan)).transpose()?;
         for global in self.module.globals.ids() {
             self.within(global, |this| this.place_variable(global))?;
         }
@@ -89,6 +110,7 @@ impl<'a> Builder<'a> {
         for (owner, constant, position) in std::mem::take(&mut self.pending) {
             self.within(owner, |this| this.write_constant(constant, position))?;
         }
+        slots.map_or(Ok(()), |slots| self.write_directory(functions, slots))?;
         self.write_unwind_table(&unwind)?;
         if self.target.unwinding == Unwinding::Index {
             self.write_unwind_index(functions, &starts)?;

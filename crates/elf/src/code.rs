@@ -132,7 +132,9 @@ impl<'a> Builder<'a> {
             return Ok(None);
         }
         let (section, align) = (self.section_beside(function, Class::Data), self.target.pointer_align());
-        self.object.reserve(section, entries as u64 * align.bytes(), align, 0).map(Some)
+        let table = self.object.reserve(section, entries as u64 * align.bytes(), align, 0)?;
+        self.tables.insert(function, table);
+        Ok(Some(table))
     }
 
     fn known_distance(&self, field: Position, symbol: SymbolId, addend: i64) -> Option<i32> {

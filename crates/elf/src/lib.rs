@@ -15,8 +15,8 @@ mod debug;
 mod exception_table;
 mod expression;
 mod file;
+pub mod lazy;
 mod listing;
-
 mod model;
 mod sections;
 mod special;
@@ -26,11 +26,10 @@ mod unwind;
 mod unwind_index;
 mod x86;
 
-use object::elf::{FileHeader32, FileHeader64};
 use palisade_codegen::fragment::Fragment;
 use palisade_ir::{GlobalId, Module, Result};
 
-pub use arm::ARMV7;
+pub use arm::{ARM_FILL, ARMV7, load_addend, store_addend};
 pub use assembly::{Assembled, assemble};
 pub use listing::flag_letters;
 pub use model::Object;
@@ -62,9 +61,5 @@ pub fn build<'a>(
     assembled: &'a Assembled,
     options: Options,
 ) -> Result<Object<'a>> {
-    let builder = builder::Builder::new(target, module, options);
-    match target.pointer_bytes {
-        8 => builder.run::<FileHeader64<_>>(functions, assembled),
-        _ => builder.run::<FileHeader32<_>>(functions, assembled),
-    }
+    builder::Builder::new(target, module, options).build(functions, assembled)
 }

@@ -155,7 +155,7 @@ impl<'a> Builder<'a> {
         module.attributes[global.as_variable()?.attributes].string(&module.names, class.renaming_attribute()?)
     }
 
-    fn associated_global(&self, global: &Global) -> Option<GlobalId> {
+    pub fn associated_global(&self, global: &Global) -> Option<GlobalId> {
         let operand = (*self.attachment(global, "associated")?.operands().first()?)?;
         let Metadata::Constant(address) = self.module.metadata[operand] else { return None };
         self.base_global(address).filter(|&other| self.module.globals[other].is_emitted())

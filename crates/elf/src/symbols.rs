@@ -24,11 +24,9 @@ impl<'a> Builder<'a> {
                     unnamed_count += 1;
                     Cow::Owned(format!("__unnamed_{unnamed_count}").into_bytes())
                 }
-                [VERBATIM, name @ ..] | name => Cow::Borrowed(name),
+                name => Cow::Borrowed(spelling(name)),
             };
-            let symbol = Symbol::new(name, scope(global, is_executable), Definition::Undefined);
-            let symbol = Symbol { kind: kind(global), visibility: visibility(global), ..symbol };
-            self.global_symbols.push(self.object.symbols.push(symbol));
+            self.global_symbols.push(self.object.symbols.push(describe(global, name, is_executable)));
         }
         module.globals.ids().try_for_each(|global| self.within(global, |this| this.join_spellings(global)))
     }
@@ -149,6 +147,17 @@ impl<'a> Builder<'a> {
 
 /// No block has this number. It stands for the start of a function's compiled code.
 pub const ENTRY: BlockId = BlockId(u32::MAX);
+
+/// The name that the object has for one in the IR.
+pub fn spelling(name: &[u8]) -> &[u8] {
+    name.strip_prefix(&[VERBATIM]).unwrap_or(name)
+}
+
+/// A global's symbol, as yet undefined.
+pub fn describe<'a>(global: &Global, name: Cow<'a, [u8]>, is_executable: bool) -> Symbol<'a> {
+    let symbol = Symbol::new(name, scope(global, is_executable), Definition::Undefined);
+    Symbol { kind: kind(global), visibility: visibility(global), ..symbol }
+}
 
 fn scope(global: &Global, is_executable: bool) -> Scope {
     match global.linkage {

@@ -138,14 +138,6 @@ fn unsupported(what: &str) -> Error {
     Error::new(ErrorKind::Unsupported, format!("{what} is not supported"))
 }
 
-/// Fails for the first of these reserved options that was given.
-fn refuse_options(options: &[(&str, bool)]) -> Result<()> {
-    options
-        .iter()
-        .find(|option| option.1)
-        .map_or(Ok(()), |option| Err(unsupported(&format!("the option {}", option.0))))
-}
-
 #[test]
 fn the_arguments_are_consistent() {
     use clap::CommandFactory;

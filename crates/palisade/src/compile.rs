@@ -143,7 +143,11 @@ impl Compiler {
         Ok(entries.map_err(|error| Error::new(ErrorKind::Usage, error.message()))?.into_iter().map(info).collect())
     }
 
-    fn backend_options(&self, architecture: Architecture) -> palisade_codegen::Options {
+    pub(crate) fn is_sandboxed(&self) -> bool {
+        self.backend.sandbox
+    }
+
+    pub(crate) fn backend_options(&self, architecture: Architecture) -> palisade_codegen::Options {
         let adapt = |pass: &Arc<dyn Pass>| Arc::new(Adapter { pass: pass.clone(), architecture }) as Arc<dyn AddedPass>;
         palisade_codegen::Options { added_passes: self.passes.iter().map(adapt).collect(), ..self.backend.clone() }
     }
@@ -199,6 +203,15 @@ impl Compiler {
     /// Verifies and compiles a module. It is given the target's triple and data layout if it has none.
     pub fn compile<'m>(&self, module: &'m mut Module) -> Result<Compiled<'m>> {
         let mut timings = Timings::default();
+        let architecture = self.prepare(module, &mut timings)?;
+        match architecture {
+            Architecture::X86_64 => self.generate::<X86_64>(module, architecture, timings),
+            Architecture::Armv7 => self.generate::<Armv7>(module, architecture, timings),
+        }
+    }
+
+    /// All that is done to the module as a whole.
+    pub(crate) fn prepare(&self, module: &mut Module, timings: &mut Timings) -> Result<Architecture> {
         let chosen = target::choose(&mut module.ir, self.triple.as_deref());
         let architecture = module.blame(chosen)?;
         if module.library.has_classes() {
@@ -210,10 +223,7 @@ impl Compiler {
         if self.in_process {
             target::assume_nothing_of_the_linker(&mut module.ir);
         }
-        match architecture {
-            Architecture::X86_64 => self.generate::<X86_64>(module, architecture, timings),
-            Architecture::Armv7 => self.generate::<Armv7>(module, architecture, timings),
-        }
+        Ok(architecture)
     }
 
     fn generate<'m, T: Target>(
@@ -328,7 +338,7 @@ impl Compiled<'_> {
 }
 
 /// In the order of the pipeline.
-struct Timings(Vec<(&'static str, Duration)>);
+pub(crate) struct Timings(Vec<(&'static str, Duration)>);
 
 impl Default for Timings {
     fn default() -> Self {

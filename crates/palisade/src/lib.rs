@@ -26,6 +26,7 @@ pub mod ext;
 mod functions;
 pub mod interpret;
 pub mod ir;
+pub mod jit;
 mod link;
 pub mod machine;
 mod module;

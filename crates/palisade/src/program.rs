@@ -6,7 +6,7 @@ use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use palisade_runtime::Libraries;
+use palisade_runtime::{Libraries, Loader, OwnMemory};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -22,7 +22,7 @@ use crate::{Error, ErrorKind, Result};
 /// assert_eq!(status, 3);
 /// # Ok::<(), palisade::Error>(())
 /// ```
-pub struct Program(palisade_runtime::Program);
+pub struct Program(pub(crate) palisade_runtime::Program);
 
 impl Program {
     /// Loads an object that was compiled with [`Compiler::in_process`](crate::Compiler::in_process). Its undefined
@@ -31,12 +31,13 @@ impl Program {
     /// # Safety
     /// The constructors of `libraries` run.
     pub unsafe fn load(object: &[u8], libraries: &[PathBuf]) -> Result<Self> {
-        let mut loaded = Libraries::default();
-        for library in libraries {
-            // SAFETY: the caller answers for the libraries.
-            unsafe { loaded.load(library) }.map_err(|error| Error::new(ErrorKind::Io, error.message()))?;
-        }
-        palisade_runtime::Program::load(object, &mut loaded).map(Self).map_err(|error| Error::from_stage(&error))
+        // SAFETY: the caller answers for the libraries.
+        let mut memory = OwnMemory::new(unsafe { open(libraries) }?);
+        let loaded = Loader::default().load(&mut memory, object, &|_| None);
+        loaded
+            .and_then(|first| palisade_runtime::Program::new(&first))
+            .map(Self)
+            .map_err(|error| Error::from_stage(&error))
     }
 
     /// Runs the constructors, then `main`, and returns its result. The first argument is the program's name.
@@ -51,4 +52,15 @@ impl Program {
         // SAFETY: the caller answers for the program.
         unsafe { self.0.run(arguments) }.map_err(|error| Error::from_stage(&error))
     }
+}
+
+/// # Safety
+/// The constructors of `libraries` run.
+pub(crate) unsafe fn open(libraries: &[PathBuf]) -> Result<Libraries> {
+    let mut loaded = Libraries::default();
+    for library in libraries {
+        // SAFETY: as the caller promises.
+        unsafe { loaded.load(library) }.map_err(|error| Error::new(ErrorKind::Io, error.message()))?;
+    }
+    Ok(loaded)
 }

@@ -33,3 +33,25 @@ pub fn exit_at_once(status: i32) -> ! {
     // SAFETY: this only makes a system call.
     unsafe { libc::_exit(status) }
 }
+
+/// Calls `handler` when the process exits, after the handlers that are added later.
+pub fn at_exit(handler: extern "C" fn()) {
+    // SAFETY: a function stays valid for ever.
+    unsafe { libc::atexit(handler) };
+}
+
+/// Writes out what the program has printed, unless another thread is in the middle of printing.
+pub fn flush_standard_output() {
+    unsafe extern "C" {
+        static stdout: *mut libc::FILE;
+        fn ftrylockfile(file: *mut libc::FILE) -> libc::c_int;
+        fn funlockfile(file: *mut libc::FILE);
+    }
+    // SAFETY: the C library keeps its standard streams valid, even once they are closed.
+    unsafe {
+        if ftrylockfile(stdout) == 0 {
+            libc::fflush(stdout);
+            funlockfile(stdout);
+        }
+    }
+}

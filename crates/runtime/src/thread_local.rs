@@ -10,7 +10,7 @@ use palisade_ir::{Error, Result};
 
 /// The first contents of each thread's block of variables.
 pub struct Template {
-    start: *const u8,
+    start: usize,
     layout: Layout,
     /// Has no destructor: those of the program's own keys may run later, and use the block.
     key: libc::pthread_key_t,
@@ -23,7 +23,7 @@ impl Template {
         let mut key = 0;
         // SAFETY: `key` is a valid place for the result.
         match (layout, unsafe { libc::pthread_key_create(&mut key, None) }) {
-            (Ok(layout), 0) => Ok(Box::leak(Box::new(Self { start: start as *const u8, layout, key }))),
+            (Ok(layout), 0) => Ok(Box::leak(Box::new(Self { start: start as usize, layout, key }))),
             _ => Err(Error::unsupported("there is no room for more thread-local variables")),
         }
     }
@@ -56,7 +56,9 @@ pub unsafe extern "C" fn address(index: &Index) -> *mut u8 {
         let errno = *libc::__errno_location();
         let address = match index.template {
             Some(template) => block(template).add(index.offset_or_name),
-            None => crate::host::find_loaded(CStr::from_ptr(index.offset_or_name as *const c_char)).unwrap_or(0) as _,
+            None => {
+                crate::libraries::find_loaded(CStr::from_ptr(index.offset_or_name as *const c_char)).unwrap_or(0) as _
+            }
         };
         *libc::__errno_location() = errno;
         address
@@ -72,7 +74,7 @@ fn block(template: &Template) -> *mut u8 {
             if block.is_null() {
                 alloc::handle_alloc_error(template.layout);
             }
-            block.copy_from_nonoverlapping(template.start, template.layout.size());
+            block.copy_from_nonoverlapping(template.start as *const u8, template.layout.size());
             libc::pthread_setspecific(template.key, block.cast());
         }
         block

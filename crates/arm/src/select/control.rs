@@ -43,7 +43,7 @@ impl Rules<'_, '_> {
 
     pub(super) fn direct_call(&mut self, callee: SymbolId) -> Op {
         match self.target.uses_table {
-            true => Op::new(Blx).with_base(Base::Table(self.cx.mir.tables.new_table_entry(callee, 0))),
+            true => Op::new(Blx).with_base(Base::Table(self.cx.mir.tables.new_call_slot(callee))),
             false => Op::new(Bl).with_base(Base::Symbol(callee)),
         }
     }

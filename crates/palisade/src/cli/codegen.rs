@@ -15,7 +15,7 @@ const INSPECTION: &str = "Inspecting the compiler";
 #[derive(clap::Args)]
 pub struct Codegen {
     #[command(flatten)]
-    threads: Threads,
+    pub threads: Threads,
     /// Add a registered machine pass; `nop` puts a no-op first in every function
     #[arg(long, value_name = "NAME")]
     machine_pass: Vec<String>,
@@ -27,9 +27,12 @@ pub struct Codegen {
     /// Generate code that obeys the rules of the sandbox
     #[arg(long)]
     pub sandbox: bool,
+    /// Make each function reach its callees and other symbols through a table in data
+    #[arg(long)]
+    pub jump_tables: bool,
     /// Print the time of each pass on standard error
     #[arg(long, help_heading = INSPECTION)]
-    time_passes: bool,
+    pub time_passes: bool,
     /// Print each function on standard error after this pass, or after `all`
     #[arg(long, value_name = "PASS", value_delimiter = ',', help_heading = INSPECTION)]
     print_after: Vec<String>,
@@ -42,10 +45,8 @@ pub struct Codegen {
     /// Check every register allocation, by running it on symbols
     #[arg(long, help_heading = INSPECTION)]
     verify_each: bool,
-    #[arg(long, hide = true)]
-    pub jump_tables: bool,
     #[command(flatten)]
-    schemas: Schemas,
+    pub schemas: Schemas,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -1,16 +1,19 @@
 //! `palisade run`.
 
 mod emulator;
+mod in_process;
+mod sandboxed;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{process, thread};
 
-use crate::sandbox::{self, Instance, Target};
-use crate::{Error, ErrorKind, Program, Result, Source};
+use crate::jit::{Lazy, Statistics};
+use crate::sandbox::Target;
+use crate::{Error, ErrorKind, Module, Result, Source};
 
-use super::codegen::{Codegen, Product};
+use super::codegen::Codegen;
 use super::{report, streams};
 
 pub(super) const OUT_OF_TIME: i32 = 124;
@@ -20,11 +23,12 @@ const FAULTED: i32 = 126;
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 
 const AFTER_HELP: &str = "\
-The exit status is the program's own, or 124 for the time limit, 125 if it could not be started, or 126 for
-a fault in the sandbox.
+The exit status is the program's own, or 124 for the time limit, 125 if it could not be started or a
+function could not be compiled, or 126 for a fault in the sandbox.
 
 Examples:
   palisade run --time-limit 10 program.ll first second
+  palisade run --lazy --stats --sandbox program.bc
   palisade cc --sandbox -O2 count.c -o count && palisade run --dir data count data/words.txt";
 
 /// Compile IR and run it, or validate a sandbox module and run it
@@ -49,17 +53,37 @@ pub struct Arguments {
     /// Give a sandboxed program this variable; it has no others
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_variable)]
     env: Vec<(String, String)>,
+    /// Compile each function at its first call
+    #[arg(long, conflicts_with = "time_passes")]
+    lazy: bool,
+    /// Say at the end how many functions were compiled
+    #[arg(long, requires = "lazy")]
+    stats: bool,
     #[command(flatten)]
     codegen: Codegen,
-    #[arg(long, hide = true)]
-    lazy: bool,
-    #[arg(long, hide = true)]
-    stats: bool,
 }
 
 impl Arguments {
     fn memory_limit_bytes(&self) -> Option<u64> {
         self.memory_limit.map(|mebibytes| mebibytes.saturating_mul(1 << 20))
+    }
+
+    /// Also gives what `inspect` finds in the module.
+    fn prepare_lazily<T: Send>(&self, source: &Source, inspect: fn(&Module) -> T) -> Result<(Lazy, T)> {
+        let compiler = self.codegen.compiler()?;
+        self.codegen.threads.run(std::slice::from_ref(source), || {
+            let module = self.codegen.schemas.context()?.read(source)?;
+            let finding = inspect(&module);
+            Ok((Lazy::new(compiler, module)?, finding))
+        })
+    }
+
+    /// Hands over to the ARM build, with the module that the IR was linked into. It returns only an error.
+    fn emulate(&self, module: Option<&[u8]>) -> Error {
+        if self.command_line[0] == streams::STANDARD_STREAM {
+            return super::unsupported("running ARM code from standard input");
+        }
+        emulator::become_arm_palisade(module)
     }
 }
 
@@ -76,84 +100,26 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
 }
 
 fn start(arguments: &Arguments) -> Result<i32> {
-    super::refuse_options(&[("--lazy", arguments.lazy), ("--stats", arguments.stats)])?;
     let source = streams::read(arguments.command_line[0].as_ref())?;
-    if source.bytes().starts_with(ELF_MAGIC) { run_module(arguments, &source) } else { run_ir(arguments, source) }
-}
-
-fn run_module(arguments: &Arguments, source: &Source) -> Result<i32> {
-    if !arguments.load.is_empty() {
+    let is_module = source.bytes().starts_with(ELF_MAGIC);
+    if (is_module || arguments.codegen.sandbox) && !arguments.load.is_empty() {
         return Err(Error::new(ErrorKind::Usage, "a sandboxed program cannot --load a library"));
     }
-    let in_file = |error: sandbox::Error| Error::from(error).in_file(source.name());
-    if is_for_emulator(source.bytes()) {
-        sandbox::validate(source.bytes()).map_err(in_file)?;
-        return Err(emulate(arguments));
+    match is_module {
+        true => sandboxed::run_module(arguments, &source),
+        false if arguments.codegen.sandbox => sandboxed::run_ir(arguments, &source),
+        false => in_process::run(arguments, source),
     }
-    // A source may be a mapping of its file, which someone could change between the check and the load.
-    let module = sandbox::Module::new(&Vec::from(source.bytes())).map_err(in_file)?;
-    if module.is_library() || module.imports().next().is_some() {
-        let message = "this module is a library or has imports, so only a program that embeds it can run it";
-        return Err(Error::new(ErrorKind::Invalid, message).in_file(source.name()));
-    }
-    run_instance(&mut Instance::new(&module, &sandbox_options(arguments)?).map_err(in_file)?)
-}
-
-fn sandbox_options(arguments: &Arguments) -> sandbox::Result<sandbox::Options> {
-    let options = sandbox::Options::new().arguments(&arguments.command_line).inherit_streams()?;
-    let options = arguments.env.iter().fold(options, |options, (name, value)| options.variable(name, value));
-    let options = arguments.time_limit.into_iter().fold(options, sandbox::Options::time_limit);
-    let options = arguments.memory_limit_bytes().into_iter().fold(options, sandbox::Options::memory_limit);
-    arguments.dir.iter().try_fold(options, sandbox::Options::folder)
-}
-
-fn run_instance(instance: &mut Instance) -> Result<i32> {
-    instance.run().or_else(|error| {
-        let status = match error.kind() {
-            sandbox::ErrorKind::TimeLimit => OUT_OF_TIME,
-            sandbox::ErrorKind::Fault => FAULTED,
-            _ => return Err(error.into()),
-        };
-        report::print(&format!("palisade: {error:#}\n"));
-        Ok(status)
-    })
 }
 
 fn is_for_emulator(elf_file: &[u8]) -> bool {
     Target::of_file(elf_file) == Some(Target::Armv7) && Target::HOST != Some(Target::Armv7)
 }
 
-fn emulate(arguments: &Arguments) -> Error {
-    if arguments.command_line[0] == streams::STANDARD_STREAM {
-        return super::unsupported("running ARM code from standard input");
-    }
-    emulator::become_arm_palisade()
-}
-
-#[expect(unsafe_code, reason = "enters compiled code")]
-fn run_ir(arguments: &Arguments, source: Source) -> Result<i32> {
-    super::refuse_options(&[("--sandbox, for IR", arguments.codegen.sandbox)])?;
-    if !arguments.dir.is_empty() || !arguments.env.is_empty() {
-        return Err(Error::new(ErrorKind::Usage, "--dir and --env are for a sandboxed program, and this is not one"));
-    }
-    let (compiler, sources) = (arguments.codegen.compiler()?.in_process(true), [source]);
-    let object = arguments.codegen.build(compiler, &sources, Product::Obj)?;
-    if is_for_emulator(&object) {
-        return Err(emulate(arguments));
-    }
-
-    let cannot_limit = |error| Error::new(ErrorKind::Io, format!("cannot set the limit: {error}"));
-    if let Some(limit) = arguments.time_limit {
-        thread::Builder::new().spawn(move || stop_after(limit)).map_err(cannot_limit)?;
-    }
-    if let Some(bytes) = arguments.memory_limit_bytes() {
-        crate::limit_memory(bytes).map_err(cannot_limit)?;
-    }
-    // SAFETY: the user asked for these libraries and this program to run, and the process has no other work left.
-    unsafe {
-        let program = Program::load(&object, &arguments.load).map_err(|error| error.in_file(sources[0].name()))?;
-        crate::restore_default_signals();
-        program.run(&arguments.command_line)
+fn report_progress(dump: &str, statistics: Option<Statistics>) {
+    report::print(dump);
+    if let Some(Statistics { compiled, functions }) = statistics {
+        report::print(&format!("palisade: compiled {compiled} of {functions} functions\n"));
     }
 }
 

@@ -64,6 +64,7 @@ fn built_in(name: &[u8]) -> Option<u64> {
         b"pthread_atfork" => libc::pthread_atfork as *const (),
         b"__stack_chk_fail_local" => __stack_chk_fail as *const (),
         b"__tls_get_addr" => crate::thread_local::address as *const (),
+        name if name == palisade_elf::lazy::FIRST_CALL.as_bytes() => crate::machine::first_call_entry(),
         _ => return None,
     };
     Some(function as u64)
