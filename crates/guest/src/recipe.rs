@@ -56,9 +56,10 @@ pub fn parts(language: Language, target: &Target, source: &Path) -> Result<Vec<P
     let (own_c, machine) = (own(&["c", target.name], ".c"), [target.name]);
     let unwinder = |name, files: &[&str], options| {
         let files = files.iter().map(|file| format!("libunwind/src/{file}")).collect();
-        // ARM's tables are found by a symbol, which spares every program the code that would search for them.
-        let tables = if target.name == "arm" { "-D_LIBUNWIND_IS_BAREMETAL" } else { "" };
-        part(name, files, &[UNWINDER_OPTIONS, options, tables], &[], &["libunwind/include"], 4)
+        // The port finds ARM's tables, since a host may add to them.
+        let tables =
+            if target.name == "arm" { "-D_LIBUNWIND_USE_DL_UNWIND_FIND_EXIDX -include unwind_index.h" } else { "" };
+        part(name, files, &[UNWINDER_OPTIONS, options, tables], &machine, &["libunwind/include"], 4)
     };
     Ok(vec![
         part("musl", musl_files(source, &own_c)?, &[MUSL_OPTIONS], &["musl"], &musl, 64),
