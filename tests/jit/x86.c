@@ -58,6 +58,18 @@ __attribute__((visibility("hidden"))) extern long (*__palisade_import_palisade_f
 int main(void) { return __palisade_import_palisade_first_call(8); }
 // STDERR: palisade: error: the program asked for a function that it does not have
 
+// --- a_first_call_at_the_memory_limit
+// RUN: run --lazy --memory-limit 4
+// RUN: run --lazy --memory-limit 4 --sandbox
+// STATUS: 3
+#include <sys/mman.h>
+__attribute__((noinline, weak)) int give_up(int pages) { return pages > 512 && pages < 1024 ? 3 : 4; }
+int main(void) {
+  int pages = 0;
+  while (mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) pages++;
+  return give_up(pages);
+}
+
 // --- added_code_is_read_only
 // RUN: run --lazy
 #include <stdio.h>

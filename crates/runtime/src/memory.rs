@@ -20,10 +20,13 @@ pub const PAGE_BYTES: u64 = 4096;
 const ROOM_BYTES: u64 = if WORD_BYTES == 8 { 256 << 20 } else { 64 << 20 };
 /// Data is made writable in steps of this much, since that is what counts against a memory limit.
 const STEP_BYTES: u64 = 64 << 10;
+/// Held back, so that a program which has used up its memory can still call the function that says so.
+const SPARE_BYTES: usize = 1 << 20;
 
 pub struct OwnMemory {
     libraries: Libraries,
     room_bytes: u64,
+    spare: Option<MmapMut>,
     /// What is free, once there is a first object.
     arenas: Option<Parts<Arena>>,
     /// The addresses of all code, and of the whole index.
@@ -41,12 +44,12 @@ struct Arena {
 impl OwnMemory {
     /// For a program of one object.
     pub fn new(libraries: Libraries) -> Self {
-        Self { libraries, room_bytes: 0, arenas: None, code: 0..0, index: 0..0 }
+        Self { libraries, room_bytes: 0, spare: None, arenas: None, code: 0..0, index: 0..0 }
     }
 
     /// For a program that grows as it runs.
     pub fn with_room(libraries: Libraries) -> Self {
-        Self { room_bytes: ROOM_BYTES, ..Self::new(libraries) }
+        Self { room_bytes: ROOM_BYTES, spare: MmapMut::map_anon(SPARE_BYTES).ok(), ..Self::new(libraries) }
     }
 
     /// # Safety
@@ -78,7 +81,19 @@ impl OwnMemory {
         Ok(Parts { code: code_arena.next, index: arenas.index.open(index)?, data: first_data.open(data)? })
     }
 
-    fn reserve_in(arenas: &mut Parts<Arena>, extents: Parts<Extent>) -> io::Result<Parts<u64>> {
+    /// If `work` lacks memory, it gets the spare for a second try.
+    fn with_spare<T>(&mut self, mut work: impl FnMut(&mut Self) -> io::Result<T>) -> io::Result<T> {
+        work(self).or_else(|error| {
+            let bytes = self.spare.take().ok_or(error)?.len();
+            let outcome = work(self);
+            let mut sizes = (0..=bytes).rev().step_by(STEP_BYTES as usize);
+            self.spare = sizes.find_map(|bytes| MmapMut::map_anon(bytes).ok());
+            outcome
+        })
+    }
+
+    fn reserve_more(&mut self, extents: Parts<Extent>) -> io::Result<Parts<u64>> {
+        let arenas = self.arenas.as_mut().expect("there is a first object");
         let data = arenas.data.open(extents.data)?;
         arenas.data.next = data + extents.data.size;
         Ok(Parts { code: arenas.code.fit(extents.code)?, index: arenas.index.open(extents.index)?, data })
@@ -109,8 +124,8 @@ impl Space for OwnMemory {
     const HAS_STATIC_THREAD_LOCALS: bool = false;
 
     fn reserve(&mut self, extents: Parts<Extent>) -> Result<Parts<u64>> {
-        let starts = match &mut self.arenas {
-            Some(arenas) => Self::reserve_in(arenas, extents),
+        let starts = match self.arenas {
+            Some(_) => self.with_spare(|this| this.reserve_more(extents)),
             None => self.reserve_first(extents),
         };
         starts.map_err(|error| cannot_map(extents.code.size.saturating_add(extents.data.size), error))
@@ -130,7 +145,8 @@ impl Space for OwnMemory {
 
     fn add_code(&mut self, address: u64, code: &[u8], index: &[u8], frames: Option<u64>) -> Result<()> {
         // SAFETY: `reserve` gave out these addresses, and all that is before them in their first page is code or unused.
-        unsafe { install(self.code.end, address, code) }.map_err(|error| cannot_map(code.len() as u64, error))?;
+        let installed = self.with_spare(|this| unsafe { install(this.code.end, address, code) });
+        installed.map_err(|error| cannot_map(code.len() as u64, error))?;
         self.write(self.index.end, index)?;
         (self.code.end, self.index.end) = (address + code.len() as u64, self.index.end + index.len() as u64);
         let arenas = self.arenas.as_mut().expect("room was reserved");

@@ -21,7 +21,8 @@ pub fn limit_memory(bytes: u64) -> io::Result<()> {
     // SAFETY: both calls only access `limit`.
     let failed = unsafe {
         libc::getrlimit(libc::RLIMIT_DATA, &mut limit) != 0 || {
-            let most = bytes.saturating_add(used_kib * 1024).min(limit.rlim_cur);
+            let most = libc::rlim_t::try_from(bytes.saturating_add(used_kib * 1024));
+            let most = most.map_or(limit.rlim_cur, |most| most.min(limit.rlim_cur));
             libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: most, rlim_max: most }) != 0
         }
     };

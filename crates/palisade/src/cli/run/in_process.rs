@@ -30,7 +30,7 @@ fn load(arguments: &Arguments, source: Source) -> Result<Program> {
     if is_for_emulator(&object) {
         return Err(arguments.emulate(None));
     }
-    set_limits(arguments)?;
+    set_limits(arguments, 0)?;
     // SAFETY: the user asked for these libraries.
     unsafe { Program::load(&object, &arguments.load) }.map_err(|error| error.in_file(sources[0].name()))
 }
@@ -40,7 +40,7 @@ fn load_lazily(arguments: &Arguments, source: &Source) -> Result<Program> {
     if is_for_emulator(lazy.object()) {
         return Err(arguments.emulate(None));
     }
-    set_limits(arguments)?;
+    set_limits(arguments, crate::STACK_BYTES as u64)?;
     // SAFETY: the user asked for these libraries.
     let (program, jit) = unsafe { lazy.load(&arguments.load, fail) }?;
     JIT.get_or_init(|| (jit, arguments.stats));
@@ -59,10 +59,12 @@ extern "C" fn report_at_exit() {
     report_progress(&jit.take_dump(), wants_statistics.then(|| jit.statistics()));
 }
 
-fn set_limits(arguments: &Arguments) -> Result<()> {
+/// `own_bytes` are yet to be mapped, and are not the program's.
+fn set_limits(arguments: &Arguments, own_bytes: u64) -> Result<()> {
     let cannot_limit = |error| Error::new(ErrorKind::Io, format!("cannot set the limit: {error}"));
     if let Some(limit) = arguments.time_limit {
         thread::Builder::new().spawn(move || stop_after(limit)).map_err(cannot_limit)?;
     }
-    arguments.memory_limit_bytes().map_or(Ok(()), crate::limit_memory).map_err(cannot_limit)
+    let bytes = arguments.memory_limit_bytes().map(|bytes| bytes.saturating_add(own_bytes));
+    bytes.map_or(Ok(()), crate::limit_memory).map_err(cannot_limit)
 }
