@@ -1,6 +1,7 @@
 // A program that picks its path at run time builds, whatever its paths use, and runs on this processor.
 // One that reaches an intrinsic which Palisade lacks says so.
-// RUN: palisade cc -O2 %s -o program 2>/dev/null && ./program && (./program lacking; echo $?) 2>&1 | grep -v Illegal
+// RUN: palisade cc -O2 %s -o program 2>&1 | grep -c 'warning: .*tilezero' && ./program && (./program lacking; echo $?) 2>&1 | grep -v Illegal
+// STDOUT: 1
 // STDOUT: 2016 16
 // STDOUT: palisade: the program reached @llvm.x86.tilezero.internal, which is not supported
 // STDOUT: 132

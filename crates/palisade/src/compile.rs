@@ -283,11 +283,20 @@ impl Compiler {
         compiled.layout.debug_info = wants_debug_info && debug_fault.is_none();
         let dropped = debug_fault.map(|fault| fault.within(format_args!("debug information is dropped")));
         compiled.warnings.extend(dropped.map(|fault| module.source.blame(&fault)));
+        compiled.warnings.extend(stops(&module.ir).map(|stop| module.source.blame(&stop)));
         let assembled =
             palisade_elf::assemble(architecture.object_format(), &module.ir, &mut compiled.functions, self.layout);
         compiled.assembled = module.blame(assembled)?;
         Ok(compiled)
     }
+}
+
+/// A warning for each intrinsic that compiles only to a stop.
+fn stops(module: &palisade_ir::Module) -> impl Iterator<Item = palisade_ir::Error> {
+    module.globals.ids().filter(|&id| palisade_x86::is_lacking(module.global_name(id))).map(|id| {
+        let message = format!("{} is not supported, and stops the program if it is reached", module.display_global(id));
+        palisade_ir::Error::unsupported(message).at(module.globals[id].place)
+    })
 }
 
 impl Compiled<'_> {
