@@ -39,7 +39,8 @@ __attribute__((annotate("clear-stack=none"), noinline)) void run_case(const uint
 __attribute__((annotate("clear-stack=exit"))) int sign(int key) { return key; }
 
 // --- clangs_register_option
-// RUN: $ROOT/tests/clear-stack/check exit %s -fzero-call-used-regs=used | grep -c registers
+// Clang has it for x86-64 alone.
+// RUN: ONLY=x86_64 $ROOT/tests/clear-stack/check exit %s -fzero-call-used-regs=used | grep -c registers
 // STATUS: 1
 // STDOUT: 0
 #include "case.h"

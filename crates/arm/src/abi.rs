@@ -68,16 +68,24 @@ pub fn place_arguments(pieces: &mut [Piece]) -> ArgumentSummary {
 
 pub fn place_results(pieces: &mut [Piece]) -> bool {
     let mut placer = Placer::default();
-    pieces.chunk_by_mut(|_, next| next.continues).for_each(|result| placer.argument(result));
+    // Results take the next register, whatever their alignment.
+    for piece in pieces {
+        match float_in(piece) {
+            Some(ty) => placer.floats(ty, std::slice::from_mut(piece)),
+            None => piece.place = placer.word(false),
+        }
+    }
     placer.used.stack_bytes == 0
 }
 
 impl Placer {
     fn argument(&mut self, pieces: &mut [Piece]) {
-        let is_homogeneous =
-            pieces.len() <= HOMOGENEOUS_LIMIT && pieces.iter().all(|piece| piece.kind == pieces[0].kind);
+        let float = float_in(&pieces[0]);
+        let members = pieces.iter().filter(|piece| matches!(piece.kind, PieceKind::PairStart(_))).count();
+        let members = if members == 0 { pieces.len() } else { members };
+        let is_homogeneous = members <= HOMOGENEOUS_LIMIT && pieces.iter().all(|piece| float_in(piece) == float);
         match pieces[0].kind {
-            PieceKind::Plain(ty) if !ty.is_int() && is_homogeneous => self.floats(ty, pieces),
+            _ if let Some(ty) = float.filter(|_| is_homogeneous) => self.floats(ty, pieces),
             PieceKind::Memory { size_bytes, align } => pieces[0].place = self.block(size_bytes, align),
             _ => {
                 // An argument is split between registers and the stack only if it is the first there.
@@ -88,9 +96,9 @@ impl Placer {
                     self.used.int_regs = ARGUMENT_REGS;
                 }
                 for piece in pieces {
-                    match piece.kind {
-                        PieceKind::Plain(ty) if !ty.is_int() => self.floats(ty, std::slice::from_mut(piece)),
-                        kind => piece.place = self.word(matches!(kind, PieceKind::PairStart(_))),
+                    match float_in(piece) {
+                        Some(ty) => self.floats(ty, std::slice::from_mut(piece)),
+                        None => piece.place = self.word(matches!(piece.kind, PieceKind::PairStart(_))),
                     }
                 }
             }
@@ -112,20 +120,22 @@ impl Placer {
         let step = ty.bytes() / 4;
         let len = step * pieces.len() as u32;
         let run = |first: u32| ((1 << len) - 1) << first;
-        let first = (0..=FLOAT_ARGUMENTS - len).step_by(step as usize).find(|&first| self.singles & run(first) == 0);
+        let mut starts = (0..(FLOAT_ARGUMENTS + 1).saturating_sub(len)).step_by(step as usize);
+        let first = starts.find(|&first| self.singles & run(first) == 0);
         self.singles |= first.map_or(u32::MAX, run);
         for (index, piece) in (0..).zip(pieces) {
             piece.place = match first.map(|first| first + index * step) {
                 Some(single) if single % 2 == 0 => Place::Reg(d(single as u8 / 2)),
                 Some(single) => Place::UpperHalf(d(single as u8 / 2)),
+                None if matches!(piece.kind, PieceKind::PairStart(_)) => Place::Stack(self.stack(ty.bytes(), 8)),
                 None => Place::Stack(self.stack(ty.bytes(), ty.bytes())),
             };
         }
     }
 
     fn block(&mut self, size_bytes: u32, align: Align) -> Place {
-        let (words, align) = (size_bytes.div_ceil(4), align.bytes().clamp(4, STACK_ALIGN.bytes()) as u32);
-        let first = self.used.int_regs.next_multiple_of(align / 4);
+        let (words, align) = (size_bytes.div_ceil(4), align.bytes().clamp(4, 1 << 30) as u32);
+        let first = self.used.int_regs.next_multiple_of(align / 4).min(ARGUMENT_REGS);
         let left = ARGUMENT_REGS - first;
         if left == 0 || (self.used.stack_bytes > 0 && words > left) {
             self.used.int_regs = ARGUMENT_REGS;
@@ -145,8 +155,15 @@ impl Placer {
     }
 }
 
+fn float_in(piece: &Piece) -> Option<Ty> {
+    match piece.kind {
+        PieceKind::Plain(ty) | PieceKind::PairStart(ty) if !ty.is_int() => Some(ty),
+        _ => None,
+    }
+}
+
 fn is_integers(pieces: &[Piece]) -> bool {
-    pieces.iter().all(|piece| matches!(piece.kind, PieceKind::Plain(Ty::I32) | PieceKind::PairStart(_)))
+    pieces.iter().all(|piece| matches!(piece.kind, PieceKind::Plain(Ty::I32) | PieceKind::PairStart(Ty::I32)))
 }
 
 pub fn variadic_regs(named: &ArgumentSummary) -> Vec<Reg> {

@@ -125,7 +125,7 @@ pub struct Piece {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PieceKind {
     Plain(Ty),
-    /// The low half of an integer of two words, or of a vector. The high half follows as a plain piece.
+    /// The first part of an integer or a vector that is aligned as two words are. The rest follows as plain pieces.
     PairStart(Ty),
     /// An `x86_fp80`.
     Extended,

@@ -42,7 +42,28 @@ impl Lowerer<'_> {
     pub(super) fn add_argument(&mut self, ty: Type, passing: Passing, pieces: &mut Pieces) {
         let first = pieces.len();
         self.add_pieces(ty, passing, pieces);
-        pieces.iter_mut().skip(first + 1).for_each(|piece| piece.continues = true);
+        let is_block = !self.abilities.contains(Abilities::ALIGNS_PAIRS) || self.is_block(ty);
+        pieces.iter_mut().skip(first + 1).for_each(|piece| piece.continues = is_block);
+    }
+
+    /// Whether AAPCS keeps the pieces together, as LLVM reads it: arrays, short vectors, and structures of either
+    /// floats or short vectors.
+    fn is_block(&mut self, ty: Type) -> bool {
+        match self.shape(ty) {
+            Shape::Vector { .. } => matches!(self.vector_bits(ty), 64 | 128),
+            Shape::Aggregate if self.module.types.as_struct(ty).is_none() => true,
+            Shape::Aggregate => {
+                let leaves = self.leaves(ty);
+                leaves.iter().all(|&(leaf, _)| leaf == leaves[0].0 && self.is_block(leaf))
+            }
+            shape => matches!(shape, Shape::Float(_)),
+        }
+    }
+
+    fn vector_bits(&self, ty: Type) -> usize {
+        let (element, lanes, _) = self.vector_shape(ty);
+        let bits = element.int_bits().or(element.float_kind().map(FloatKind::bits));
+        lanes * bits.unwrap_or(self.b.word.bits()) as usize
     }
 
     pub(super) fn add_pieces(&mut self, ty: Type, passing: Passing, pieces: &mut Pieces) {
@@ -65,7 +86,16 @@ impl Lowerer<'_> {
                 self.add_pieces(widened, passing, pieces)
             }
             Shape::Vector { element, lanes, .. } if self.is_passed_by_lane(ty) => {
-                (0..lanes).for_each(|_| self.add_member_pieces(element, pieces))
+                let first = pieces.len();
+                (0..lanes).for_each(|_| self.add_member_pieces(element, pieces));
+                // The first lane has the vector's alignment, which counts for floats only in a block.
+                if let PieceKind::Plain(lane) = pieces[first].kind
+                    && self.abilities.contains(Abilities::ALIGNS_PAIRS)
+                    && self.vector_bits(ty) > 32
+                    && (lane.is_int() || self.is_block(ty))
+                {
+                    pieces[first].kind = PieceKind::PairStart(lane);
+                }
             }
             Shape::Aggregate => self.leaves(ty).into_iter().for_each(|(leaf, _)| self.add_member_pieces(leaf, pieces)),
             Shape::Vector { lanes, form: Form::Packed(lane) | Form::Mask(lane), .. } if self.is_passed_wide(ty) => {

@@ -234,9 +234,9 @@ impl Lowerer<'_> {
         if let Some(reg) = self.isa.float_count_reg().filter(|_| outgoing.is_variadic) {
             in_regs.push((reg, self.b.int(Ty::I32, outgoing.summary.float_regs.into())));
         }
-        // The callee stores the argument registers that this call does not use too.
+        // The callee stores the argument registers that this call does not use too, and those that alignment skipped.
         if outgoing.is_variadic && self.clears(Clearing::ENTRY) {
-            for reg in self.isa.variadic_regs(&outgoing.summary) {
+            for reg in self.isa.variadic_regs(&crate::isa::ArgumentSummary { int_regs: 0, ..outgoing.summary }) {
                 let zero = self.b.zero(if reg.class() == crate::RegClass::Int { self.b.word } else { Ty::F64 });
                 if in_regs.iter().all(|passed| passed.0 != reg) {
                     in_regs.push((reg, zero));

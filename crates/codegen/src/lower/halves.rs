@@ -35,7 +35,10 @@ impl Lowerer<'_> {
                 PieceKind::Plain(ty @ Ty::F32) => {
                     pieces.push(Piece { kind: PieceKind::Plain(word), float: Some(ty), ..piece })
                 }
-                PieceKind::Plain(ty @ Ty::F64) => pieces.extend([
+                PieceKind::PairStart(ty @ Ty::F32) => {
+                    pieces.push(Piece { kind: PieceKind::PairStart(word), float: Some(ty), ..piece })
+                }
+                PieceKind::Plain(ty @ Ty::F64) | PieceKind::PairStart(ty @ Ty::F64) => pieces.extend([
                     Piece { kind: PieceKind::PairStart(word), float: Some(ty), ..piece },
                     Piece { kind: PieceKind::Plain(word), continues: true, ..piece },
                 ]),

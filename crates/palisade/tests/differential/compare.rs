@@ -12,7 +12,7 @@ pub const PROMOTED: &str = "mem2reg";
 
 /// The most differences that are explained for one build.
 const REPORT_LIMIT: usize = 3;
-const CRASH_LIMIT: usize = 5;
+const CRASH_LIMIT: usize = 12;
 
 /// What builds and runs programs for one architecture.
 struct Toolchain {
@@ -67,14 +67,18 @@ fn check_on(folder: Folder, builder: &Builder, mut cases: String, pipelines: &[&
     cases = cases.split_inclusive('\n').filter(|line| !is_lacking(line)).collect();
     fs::write(folder.path.join("driver.cc"), include_str!("driver.cc")).unwrap();
     folder.run(&format!("clang++-22 --target={} -w -O2 -c driver.cc", tools.triple));
-    // LLVM crashes on a few rare combinations of types. Such a case is emptied.
+    // On a few rare combinations of types LLVM crashes, or calls a routine that libgcc lacks. Such a case is emptied.
     for attempt in 0.. {
-        let Err(errors) = folder.build_with_llvm(&cases, &callees, &tools.levels[0].1) else { break };
-        let culprit = (0..builder.cases.len()).find(|number| errors.contains(&format!("'@case{number}'")));
-        let culprit = &builder.cases[culprit.filter(|_| attempt < CRASH_LIMIT).unwrap_or_else(|| panic!("{errors}"))];
-        cases = cases.replace(culprit, &emptied(culprit));
+        let built = folder.build_with_llvm(&cases, &callees, &tools.levels[0].1);
+        let Err(errors) = built.and_then(|()| folder.link("llvm", "cases.llvm.o callees.llvm.o")) else { break };
+        let is_named = |number: &usize| ["'", "\n"].iter().any(|end| errors.contains(&format!("case{number}{end}")));
+        let culprits: Vec<usize> = (0..builder.cases.len()).filter(is_named).collect();
+        assert!(!culprits.is_empty() && attempt < CRASH_LIMIT, "{errors}");
+        for culprit in culprits.into_iter().map(|number| &builder.cases[number]) {
+            cases = cases.replace(culprit, &emptied(culprit));
+        }
     }
-    let expected = folder.link_and_run("llvm", "cases.llvm.o callees.llvm.o");
+    let expected = folder.run_built("llvm", "");
     assert_eq!(expected.lines().count(), builder.cases.len());
     assert!(!expected.contains("signal"), "a case crashes when LLVM compiles it; see {}", folder.path.display());
 
@@ -148,8 +152,13 @@ impl Folder {
         self.run_program(&palisade, &format!("compile --verify-each {module}.ll -o {module}.o"));
     }
 
+    fn link(&self, program: &str, objects: &str) -> Result<(), String> {
+        let arguments = format!("--target={} driver.o {objects} -latomic -o {program}", self.tools.triple);
+        self.attempt("clang++-22", &arguments).map(drop)
+    }
+
     fn link_and_run(&self, program: &str, objects: &str) -> String {
-        self.run(&format!("clang++-22 --target={} driver.o {objects} -latomic -o {program}", self.tools.triple));
+        self.link(program, objects).unwrap_or_else(|errors| panic!("{errors}"));
         self.run_built(program, "")
     }
 
