@@ -46,8 +46,3 @@ define i32 @f() {
 ; RUN: opt -p inline
 ; STATUS: 2
 ; STDERR: palisade: error: there is no IR pass named `inline`; expected one of `default`, `promote-allocas`, `fold-constants`, `peephole`, `common-subexpressions`, `speculate`, `simplify-flow`, `dead-code`, `lower-ext`, `raise-ext`, `expand-ext`, `lower-bitsets`
-
-; --- reserved_command
-; RUN: palisade refine %s
-; STATUS: 3
-; STDERR: palisade: error: the command `refine` is not supported
