@@ -90,6 +90,6 @@ define void @f() {
 target triple = "x86_64-apple-darwin"
 
 ; --- other_target
-; RUN: compile --target armv7-linux-gnueabihf
+; RUN: compile --target riscv64-linux-gnu
 ; STATUS: 3
-; STDERR: other_target.ll: error: the target armv7-linux-gnueabihf is not supported; x86_64-linux is
+; STDERR: other_target.ll: error: the target riscv64-linux-gnu is not supported; x86_64-linux and armv7-linux-gnueabihf are

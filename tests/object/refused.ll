@@ -34,7 +34,7 @@ $g = comdat largest
 
 ; --- other_target
 target triple = "aarch64-unknown-linux-gnu"
-; STDERR: other_target.ll: error: the target aarch64-unknown-linux-gnu is not supported; x86_64-linux is
+; STDERR: other_target.ll: error: the target aarch64-unknown-linux-gnu is not supported; x86_64-linux and armv7-linux-gnueabihf are
 
 ; --- other_layout
 target datalayout = "e-p:32:32"

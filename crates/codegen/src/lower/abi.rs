@@ -80,6 +80,14 @@ impl Lowerer<'_> {
                 self.refuse("passing a vector in NEON registers", Type::VOID);
                 self.part_types(ty).into_iter().map(PieceKind::Plain).for_each(add);
             }
+            // LLVM converts such lanes to `float`, which no ABI describes.
+            Shape::Vector { element, .. }
+                if self.abilities.contains(Abilities::ALIGNS_PAIRS)
+                    && element.float_kind().is_some_and(|kind| kind.bits() == 16) =>
+            {
+                self.refuse("passing a vector of 16-bit floats", Type::VOID);
+                self.part_types(ty).into_iter().map(PieceKind::Plain).for_each(add);
+            }
             Shape::Float(FloatKind::X86Fp80) => add(PieceKind::Extended),
             Shape::Float(FloatKind::Half | FloatKind::BFloat) => add(PieceKind::Plain(Ty::F32)),
             Shape::Vector { .. } if let Some(widened) = self.widened_lanes(ty) => {

@@ -49,7 +49,8 @@ fn armv7() -> Toolchain {
         triple: "armv7-unknown-linux-gnueabihf",
         levels: vec![("armv7", r#""target-features"="+armv7-a,+vfp3d16,-neon,-d32""#.to_owned())],
         emulator: "qemu-arm -L /usr/arm-linux-gnueabihf",
-        lacks: &["x86_fp80", "fp128", "bfloat"],
+        // LLVM takes a 64-bit `lrint` or `lround` from the C library, whose `long` has 32 bits.
+        lacks: &["x86_fp80", "fp128", "bfloat", "x half>", "i64 @llvm.lrint", "i64 @llvm.lround"],
         stride: if std::env::var_os("SEED").is_some() { 1 } else { 3 },
     }
 }

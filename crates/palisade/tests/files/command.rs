@@ -8,8 +8,8 @@ use crate::case::Case;
 
 const SUBCOMMANDS: &[&str] = &["verify", "opt", "link", "compile", "run"];
 
-/// A miscompiled loop must not hold up the whole suite.
-const HANG_SECONDS: &str = "120";
+/// A miscompiled loop must not hold up the whole suite. The first sandboxed case also builds the guest library.
+const HANG_SECONDS: &str = "480";
 
 pub struct Outcome {
     pub status: i32,
