@@ -28,7 +28,7 @@ pub use clear::Clearing;
 pub use isa::Isa;
 pub use lower::PAGE_BYTES;
 pub use passes::{AddedPass, PassEntry, Position, Presence, Subject, list_passes};
-pub use pipeline::{Backend, Options, Pipeline, Worker};
+pub use pipeline::{Backend, Options, Pipeline, Worker, current_pass};
 pub use reg::{Reg, RegClass, RegSet};
 pub use regalloc::check::run as check_allocation;
 pub use target::{Kind, Target};

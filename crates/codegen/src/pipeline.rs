@@ -1,5 +1,6 @@
 //! The one loop that runs, times, dumps and checks the passes.
 
+use std::cell::Cell;
 use std::fmt::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -73,6 +74,15 @@ impl<'m, T: Target> Backend<'m, T> {
     }
 }
 
+thread_local! {
+    static CURRENT_PASS: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// The pass that this thread is in, for a panic hook.
+pub fn current_pass() -> Option<&'static str> {
+    CURRENT_PASS.get()
+}
+
 /// The storage that one thread reuses from function to function.
 pub struct Worker<'b, T: Target> {
     backend: &'b Backend<'b, T>,
@@ -98,7 +108,9 @@ pub(crate) struct Job<'j, 'b, T: Target> {
 impl<T: Target> Worker<'_, T> {
     pub fn compile(&mut self, function: GlobalId, body: &Body) -> Result<Fragment> {
         let module = self.backend.module;
-        self.run_passes(function, body).map_err(|error| {
+        let outcome = self.run_passes(function, body);
+        CURRENT_PASS.set(None);
+        outcome.map_err(|error| {
             error.at(module.globals[function].place).within(format_args!("in {}", module.display_global(function)))
         })
     }
@@ -111,6 +123,7 @@ impl<T: Target> Worker<'_, T> {
             options.print_function.as_ref().is_none_or(|name| name.as_bytes() == module.global_name(function));
         let mut job = Job { worker: self, target, function, body, is_selected: false, fragment: Fragment::default() };
         for (index, ((pass, action), is_printed)) in passes.iter().enumerate() {
+            CURRENT_PASS.set(Some(pass.name));
             let start = options.time_passes.then(Instant::now);
             let has_changed = match action {
                 Action::BuiltIn(run) => run(&mut job).map(|()| true)?,

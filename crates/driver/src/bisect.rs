@@ -48,11 +48,14 @@ pub fn run(host: &dyn Host, module: Bitcode, test: &OsStr) -> Result<Verdict> {
     Ok(Verdict::Culprit { name: trials.split.function_name(passing).to_owned(), fails_alone })
 }
 
-fn compile_reference(scratch: &Scratch, split: &Split) -> Result<PathBuf> {
-    let llc = process::setting("PALISADE_LLC").map(PathBuf::from).or_else(|| process::newest("llc"));
-    let llc = llc.ok_or_else(|| {
+pub fn find_llc() -> Result<PathBuf> {
+    process::setting("PALISADE_LLC").map(PathBuf::from).or_else(|| process::newest("llc")).ok_or_else(|| {
         Error::Usage("bisecting needs llc, and there is none on PATH; install it, or name it in PALISADE_LLC".into())
-    })?;
+    })
+}
+
+fn compile_reference(scratch: &Scratch, split: &Split) -> Result<PathBuf> {
+    let llc = find_llc()?;
     let (input, object) = (scratch.add("reference.bc", &split.reference()?)?, scratch.path().join("reference.o"));
     require(Command::new(llc).args(["-O2", "-relocation-model=pic", "-filetype=obj", "-o"]).arg(&object).arg(input))?;
     Ok(object)

@@ -10,7 +10,7 @@ pub mod bisect;
 pub mod cargo;
 pub mod cc;
 mod error;
-mod interrupt;
+pub mod interrupt;
 mod link;
 pub mod process;
 pub mod words;

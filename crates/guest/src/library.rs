@@ -1,11 +1,10 @@
 //! The library for one target, each piece of which is built when it is first needed.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use palisade_driver::archive::{self, Member};
 use palisade_driver::cc::{self, Language};
-use palisade_driver::process::setting;
 use palisade_driver::{Bitcode, Error, Result};
 
 use crate::cache::{self, Cache, Key};
@@ -89,7 +88,5 @@ impl<'a> Library<'a> {
 
 /// The absolute path of a program, which may be named as a shell would find it.
 fn locate(program: &Path) -> Result<PathBuf> {
-    let folders = setting("PATH").filter(|_| program.components().count() == 1).unwrap_or_default();
-    let found = env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file());
-    path::absolute(found.as_deref().unwrap_or(program)).map_err(Error::cannot("find", program))
+    which::which(program).map_err(|error| Error::Usage(format!("cannot find {}: {error}", program.display())))
 }

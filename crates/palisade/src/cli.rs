@@ -5,11 +5,13 @@ mod bisect;
 mod cfi;
 mod codegen;
 mod compile;
+mod doctor;
 mod guest;
 mod host;
 mod interpret;
 mod job_server;
 mod link;
+mod manual;
 mod opt;
 mod passes;
 mod refine;
@@ -27,12 +29,16 @@ use std::sync::Arc;
 
 use crate::machine::Pass;
 use crate::{Error, ErrorKind, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-const STATUS_HELP: &str = "\
+const AFTER_HELP: &str = "\
+Examples:
+  palisade compile program.ll -o program.o
+  make CC=palisade-cc CXX=palisade-c++
+
 Exit status:
   0  done, or the answer is yes
-  1  invalid IR
+  1  the answer is no: invalid IR, a counterexample, rejected code
   2  a wrong call, or a file that cannot be read or written
   3  a construct that is not supported, or a stated limit";
 
@@ -40,7 +46,7 @@ Exit status:
 ///
 /// Input is text or bitcode, told apart by its content. `-` is standard input or output.
 #[derive(Parser)]
-#[command(version, after_long_help = STATUS_HELP, max_term_width = 100)]
+#[command(name = "palisade", version, after_help = AFTER_HELP, max_term_width = 100)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -51,23 +57,29 @@ enum Command {
     Compile(compile::Arguments),
     Run(run::Arguments),
     /// Stand in for clang, with Palisade as the code generator
+    #[command(after_help = "Example:\n  palisade cc -O2 --cfi main.c -o main")]
     Cc(stand_in::Arguments),
     /// Stand in for clang++
-    #[command(name = "c++")]
+    #[command(name = "c++", after_help = "Example:\n  palisade c++ -O2 --cfi main.cc -o main")]
     Cxx(stand_in::Arguments),
     /// Run cargo, with Palisade as the code generator
+    #[command(after_help = "Example:\n  palisade cargo --clear-stack=exit build --release")]
     Cargo(stand_in::Arguments),
-    /// Put the links palisade-cc and palisade-c++ beside this program
-    InstallLinks,
-    Bisect(bisect::Arguments),
-    Passes(passes::Arguments),
     Verify(verify::Arguments),
     Opt(opt::Arguments),
     Link(link::Arguments),
-    Validate(validate::Arguments),
-    Refine(refine::Arguments),
     Interpret(interpret::Arguments),
+    Refine(refine::Arguments),
+    Validate(validate::Arguments),
     Audit(audit::Arguments),
+    Bisect(bisect::Arguments),
+    Passes(passes::Arguments),
+    /// Put the links palisade-cc and palisade-c++ beside this program
+    #[command(after_help = "Example:\n  palisade install-links && make CC=palisade-cc")]
+    InstallLinks,
+    Doctor(doctor::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Page),
 }
 
 /// The whole `palisade` command, for a program that offers it with passes of its own.
@@ -121,6 +133,9 @@ fn run_own_command() -> Result<u8> {
         Command::Link(arguments) => link::run(&arguments).map(|()| 0),
         Command::Opt(arguments) => opt::run(&arguments).map(|()| 0),
         Command::InstallLinks => stand_in::install_links().map(|()| 0),
+        Command::Doctor(arguments) => doctor::run(&arguments).map(|()| 0),
+        Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()).map(|()| 0),
+        Command::Man(arguments) => manual::page(&arguments, Arguments::command()).map(|()| 0),
         Command::Bisect(arguments) => bisect::run(&arguments),
         Command::Cc(_) | Command::Cxx(_) | Command::Cargo(_) => unreachable!("these never reach the parser"),
     }
@@ -140,6 +155,15 @@ fn unsupported(what: &str) -> Error {
 
 #[test]
 fn the_arguments_are_consistent() {
-    use clap::CommandFactory;
     Arguments::command().debug_assert();
+}
+
+#[test]
+fn every_help_has_an_example() {
+    let all = Arguments::command();
+    for mut command in all.get_subcommands().chain([&all]).cloned() {
+        for help in [command.render_help(), command.render_long_help()] {
+            assert!(help.to_string().contains("\nExample"), "{help}");
+        }
+    }
 }

@@ -86,7 +86,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// From the top down, so that pages are touched in order. Both ends are aligned as the stack is.
+    /// From the top down, so that pages are touched in order. If `top` is not aligned as the stack is, the last store
+    /// reaches below `bottom`.
     fn zero_stack(&mut self, bottom: Val, top: Val) {
         let ty =
             if self.isa.stack_align().bytes() >= VECTOR_BYTES as u64 { Ty::Vector(Lane::I64) } else { self.b.word };

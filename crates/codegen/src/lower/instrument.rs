@@ -67,7 +67,7 @@ impl Lowerer<'_> {
             let asked = attributes.int(AttrKind::StackAlignment).and_then(Align::from_bytes).unwrap_or(Align::ONE);
             let top = self.stack_pointer();
             let aligned = self.b.binary_imm(Op::And, top, -(asked.max(self.isa.stack_align()).bytes() as i64));
-            self.set_stack_pointer(aligned);
+            self.lower_stack_pointer(top, aligned);
         }
         self.call_hook(self.frame.requests.entry_hook);
     }

@@ -35,7 +35,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let functions = arguments.threads.run(&files, || audit(&files[0]))?;
     let text =
         if arguments.json { format!("{:#}\n", to_json(files[0].name(), &functions)) } else { to_text(&functions) };
-    streams::write(streams::STANDARD_STREAM.as_ref(), text.as_bytes()).map(|()| 0)
+    streams::print(&text).map(|()| 0)
 }
 
 fn status(call: &IndirectCall) -> &'static str {

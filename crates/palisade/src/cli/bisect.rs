@@ -38,5 +38,5 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
             return Err(Error::new(ErrorKind::Usage, message.trim_end()));
         }
     };
-    streams::write(streams::STANDARD_STREAM.as_ref(), finding.as_bytes()).map(|()| status)
+    streams::print(&finding).map(|()| status)
 }

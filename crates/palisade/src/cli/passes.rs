@@ -31,5 +31,5 @@ pub fn run(_: &Arguments) -> Result<()> {
         };
         format!("{:width$}  {presence:10}  {}", pass.name, pass.summary).trim_end().to_owned() + "\n"
     });
-    streams::write(streams::STANDARD_STREAM.as_ref(), String::from_iter(lines).as_bytes())
+    streams::print(&String::from_iter(lines))
 }

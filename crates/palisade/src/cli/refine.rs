@@ -96,7 +96,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     } else {
         to_text(&verdicts[0].verdict, "")
     };
-    streams::write(streams::STANDARD_STREAM.as_ref(), text.as_bytes())?;
+    streams::print(&text)?;
     Ok(match counts {
         [.., 0, 0] => 0,
         [.., 0, _] => 3,

@@ -9,6 +9,11 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 const BOLD: Style = Style::new().bold();
 
+const HOW_TO_REDUCE: &str = "\
+To reduce the input for a report, get it as IR (`cc` writes that with -emit-llvm). Write a script `fails` that repeats
+this command on the file \"$1\" and succeeds if the status is 101. Then run: llvm-reduce --test=./fails INPUT
+";
+
 pub fn error(error: &Error) {
     print(error.dump());
     report(error, "error", AnsiColor::BrightRed, Level::ERROR);
@@ -43,7 +48,9 @@ pub fn install_panic_hook() {
     let standard_hook = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         let within = crate::current_function().map(|name| format!(" in @{name}")).unwrap_or_default();
-        print(&format!("palisade: internal error{within}; this is a bug in Palisade, whatever the input\n"));
+        let pass = palisade_codegen::current_pass().map(|name| format!(", in the pass `{name}`")).unwrap_or_default();
+        print(&format!("palisade: internal error{within}{pass}; this is a bug in Palisade, whatever the input\n"));
         standard_hook(panic);
+        print(HOW_TO_REDUCE);
     }));
 }

@@ -1,6 +1,6 @@
 //! `palisade run`.
 
-mod emulator;
+pub(super) mod emulator;
 mod in_process;
 mod sandboxed;
 

@@ -13,7 +13,7 @@ use palisade_driver::cc::{self, Language};
 use palisade_driver::words::Word;
 
 use super::codegen::Codegen;
-use super::host;
+use super::{host, manual};
 
 /// The names under which a link to this program stands in for clang.
 const LINKS: [(&str, Language); 2] = [("palisade-cc", Language::C), ("palisade-c++", Language::Cxx)];
@@ -61,7 +61,13 @@ pub fn run(words: &[OsString]) -> Option<Result<u8>> {
     }
 }
 
+/// The other program's help follows Palisade's.
+fn help_if_asked(name: &str, words: &[OsString]) -> Result<()> {
+    if words == ["--help"] { manual::help(super::Arguments::command(), name) } else { Ok(()) }
+}
+
 fn run_cc(language: Language, words: &[OsString]) -> Result<u8> {
+    help_if_asked(if language == Language::C { "cc" } else { "c++" }, words)?;
     let words = cc::expand_response_files(words).map_err(host::from_driver)?;
     let (known, mut words) = (Options::command(), &words[..]);
     let (mut own, mut others) = (Vec::new(), Vec::new());
@@ -83,6 +89,7 @@ fn run_cc(language: Language, words: &[OsString]) -> Result<u8> {
 }
 
 fn run_cargo(mut words: &[OsString]) -> Result<u8> {
+    help_if_asked("cargo", words)?;
     let known = Options::command();
     let own: Vec<_> = std::iter::from_fn(|| take_option(&known, &mut words)).map(with_absolute_path).collect();
     let palisade = this_program()?;

@@ -5,6 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use palisade_driver::interrupt::Deferral;
+
 use crate::{Error, ErrorKind, Result, Source};
 
 pub const STANDARD_STREAM: &str = "-";
@@ -20,6 +22,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         (path.to_string_lossy(), write_file(path, bytes))
     };
     result.map_err(|error| Error::new(ErrorKind::Io, format!("cannot write: {error}")).in_file(name))
+}
+
+pub fn print(text: &str) -> Result<()> {
+    write(STANDARD_STREAM.as_ref(), text.as_bytes())
 }
 
 /// Like [`write`], for bytes that would garble a terminal.
@@ -44,6 +50,7 @@ fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(path, bytes);
     }
+    let _deferral = Deferral::begin();
     let folder = path.parent().unwrap_or(path);
     let mut builder = tempfile::Builder::new();
     let file = builder.prefix(".palisade-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder);

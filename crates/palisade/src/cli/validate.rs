@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         "status": match status { 0 => "valid", 1 => "invalid", _ => "unsupported" },
         "findings": Vec::from_iter(verdict.err().map(|error| finding(&error, rejection.as_ref()))),
     });
-    streams::write(streams::STANDARD_STREAM.as_ref(), format!("{report:#}\n").as_bytes()).map(|()| status)
+    streams::print(&format!("{report:#}\n")).map(|()| status)
 }
 
 fn target_of(triple: &str) -> Result<Target> {

@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
             .map(|(path, verdict)| to_json(&path.to_string_lossy(), verdict))
             .collect();
         let text = format!("{:#}\n", json!({ "version": JSON_VERSION, "files": files }));
-        streams::write(streams::STANDARD_STREAM.as_ref(), text.as_bytes())?;
+        streams::print(&text)?;
     } else {
         for verdict in &verdicts {
             match verdict {

@@ -13,23 +13,29 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use crate::sandbox::Target;
 use crate::{Error, ErrorKind, Result};
 
-const PROGRAM: &str = "palisade-armv7";
+pub const EMULATOR: &str = "qemu-arm";
+pub const PROGRAM: &str = "palisade-armv7";
 const PROGRAM_VARIABLE: &str = "PALISADE_ARMV7";
 /// Holds the descriptor of a linked module, which spares the emulated program the building of the guest library.
 const MODULE_VARIABLE: &str = "PALISADE_LINKED_MODULE";
 /// Where Debian puts the ARM C library. `QEMU_LD_PREFIX` names another place.
 const LIBRARIES: &str = "/usr/arm-linux-gnueabihf";
 
+/// Where that program should be.
+pub fn program() -> PathBuf {
+    let beside = || env::current_exe().unwrap_or_default().with_file_name(PROGRAM);
+    env::var_os(PROGRAM_VARIABLE).map_or_else(beside, PathBuf::from)
+}
+
 /// Becomes that program, with this one's arguments. It returns only to say what is missing.
 pub fn become_arm_palisade(module: Option<&[u8]>) -> Error {
     let missing = |what: String| Error::new(ErrorKind::Unsupported, format!("ARM code needs {what}"));
-    let beside = || env::current_exe().unwrap_or_default().with_file_name(PROGRAM);
-    let program = env::var_os(PROGRAM_VARIABLE).map_or_else(beside, PathBuf::from);
+    let program = program();
     if !program.is_file() {
         let place = program.display();
         return missing(format!("{place}: build it with scripts/build-arm, or name it in {PROGRAM_VARIABLE}"));
     }
-    let mut command = Command::new("qemu-arm");
+    let mut command = Command::new(EMULATOR);
     if env::var_os("QEMU_LD_PREFIX").is_none() {
         if !Path::new(LIBRARIES).is_dir() {
             return missing(format!("the libraries in {LIBRARIES}: install Debian's g++-arm-linux-gnueabihf"));
