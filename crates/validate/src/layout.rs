@@ -46,6 +46,7 @@ impl Machine {
     }
 }
 
+/// The runtime must make each of these addresses safe to branch to, whatever the registers hold.
 pub fn is_trampoline(address: u32) -> bool {
     (TRAMPOLINES..FIRST_CODE).contains(&address) && address.is_multiple_of(TRAMPOLINE_BYTES)
 }

@@ -33,8 +33,10 @@ const BELOW_BYTES: usize = 1 << 32;
 const ABOVE_BYTES: usize = X86_64_REACH.next_multiple_of(1 << 32) as usize;
 
 /// Two trampolines' room holds code by which the host enters. Being in the sandbox, it may fault.
-const CALL_GATE: u32 = trampoline(14);
+const CALL_GATE_ROOM: u32 = trampoline(14);
 const RETURN_GATE: u32 = trampoline(15);
+/// It checks nothing, so it lies behind a `hlt`, where no branch of the guest's can land.
+const CALL_GATE: u32 = CALL_GATE_ROOM + 1;
 
 /// The psABI's initial states, in which all exceptions are masked.
 const USUAL_MXCSR: u32 = 0x1f80;
@@ -113,20 +115,22 @@ pub fn is_within_guards(offset: usize) -> bool {
 pub fn flush_code(_: Range<usize>) {}
 
 /// The code of all the trampolines, and its targets.
+///
+/// A guest can branch to each target, and directly to the start of each trampoline, with anything in its registers.
 pub fn trampolines() -> (Vec<u8>, Vec<u8>) {
     // mov r11d, NUMBER; mov r10, -BELOW_BYTES; jmp [r14 + r10]
     let way_out = |number: u32| {
         let distance = BELOW_BYTES.wrapping_neg().to_le_bytes();
         [&[0x41, 0xbb][..], &number.to_le_bytes(), &[0x49, 0xba], &distance, &[0x43, 0xff, 0x24, 0x16]].concat()
     };
-    const CALL_R11: [u8; 3] = [0x41, 0xff, 0xd3];
+    const HLT_THEN_CALL_R11: [u8; 4] = [0xf4, 0x41, 0xff, 0xd3];
     // The sequence by which any function returns, with `hlt` for its trap.
     const CHECKED_RETURN: &[u8] = b"\x44\x8b\x1c\x24\x47\x38\xb4\x1e\0\0\0\x80\x74\x08\x4d\x01\xf3\x4c\x89\x1c\x24\xc3";
     let len = (TRAMPOLINE_COUNT * TRAMPOLINE_BYTES) as usize;
     let (mut code, mut targets) = (vec![MACHINE.fill()[0]; len], vec![0; len]);
     for (number, start) in (0..TRAMPOLINE_COUNT).zip((0..).step_by(TRAMPOLINE_BYTES as usize)) {
         let (bytes, target) = match trampoline(number) {
-            CALL_GATE => ([&CALL_R11[..], &way_out(RETURN)].concat(), CALL_R11.len()),
+            CALL_GATE_ROOM => ([&HLT_THEN_CALL_R11[..], &way_out(RETURN)].concat(), HLT_THEN_CALL_R11.len()),
             RETURN_GATE => (CHECKED_RETURN.to_vec(), 0),
             _ => (way_out(number), 0),
         };

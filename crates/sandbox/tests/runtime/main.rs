@@ -7,6 +7,7 @@ mod modules;
 #[cfg(target_arch = "x86_64")]
 mod signals;
 mod system;
+mod trampolines;
 
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
