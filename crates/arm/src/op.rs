@@ -8,7 +8,7 @@ use palisade_ir::IntPredicate;
 
 use crate::rows::{Opcode, Tail};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Op {
     pub opcode: Opcode,
     pub cond: Cond,
@@ -24,7 +24,7 @@ pub struct Op {
 }
 
 /// What an address counts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     /// The operand with the role `BASE`, if there is one.
     Reg,
@@ -39,7 +39,7 @@ pub enum Base {
 }
 
 /// What a branch instruction is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flow {
     Onward,
     Call(CallId),
@@ -49,14 +49,14 @@ pub enum Flow {
     Indirect(Option<u32>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shift {
     pub kind: ShiftKind,
     /// Below 32. Unused if a register gives the count.
     pub count: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ShiftKind {
     Lsl,
     Lsr,
@@ -151,7 +151,7 @@ impl fmt::Display for Op {
 }
 
 /// A condition as the processor numbers it. Flipping the lowest bit gives the opposite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cond(pub u8);
 
 impl Cond {

@@ -67,7 +67,7 @@ const SM: Field = Field::S(0, 5);
 
 macro_rules! rows {
     ($($opcode:ident = $name:literal, $bits:literal, [$($field:expr),*], $tail:expr;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u16)]
         pub enum Opcode { $($opcode,)* }
 

@@ -148,7 +148,7 @@ pub enum Indirection {
 }
 
 /// A call frame instruction (DWARF 5, 6.4.2). Registers have their DWARF numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnwindStep {
     /// The canonical frame address is now this register plus this offset.
     Cfa {

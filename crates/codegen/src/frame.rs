@@ -1,7 +1,7 @@
 //! Lays out the stack frame, and puts its prologue and epilogue only on the paths that need them.
 //!
-//! From the stack pointer up: outgoing arguments, spill slots, other slots from small to large, the stack guard, and
-//! then whatever the target saves. Small slots come first so that their offsets have short encodings.
+//! From the stack pointer up: outgoing arguments, slots, the stack guard, and then whatever the target saves. The slots
+//! with the most uses for their size come first, so that their offsets have short encodings.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use palisade_ir::{Error, Result, Table};
 
-use crate::lir::{BlockId, ENTRY, SlotId};
+use crate::lir::{BlockId, ENTRY, Slot, SlotId};
 use crate::lower::{FRAME_LIMIT_BYTES, PAGE_BYTES};
 use crate::mir::{FrameState, Function, Inst, Op, Role};
 use crate::variables::Subject;
@@ -121,41 +121,52 @@ pub fn slot_of<T: Target>(inst: &Inst<T::Op>) -> Option<SlotId> {
     }
 }
 
+/// A part of the frame that holds one slot, or several in turn.
+struct Cell {
+    slot: Slot,
+    uses: u32,
+    /// Cells are in ascending order of this.
+    tier: (u8, u32),
+}
+
 /// Gives every slot that is in use its offset. Spill slots whose lives do not overlap share space.
 pub fn lay_out_slots<T: Target>(function: &Function<T>) -> Frame {
-    let slots = &function.tables.slots;
-    let mut is_unplaced = Table::<SlotId, bool>::filled(slots.len(), false);
+    let (slots, guard) = (&function.tables.slots, function.tables.traits.guard);
+    let mut uses = Table::<SlotId, u32>::filled(slots.len(), 0);
     let insts = function.order.iter().flat_map(|&block| &function.blocks[block].insts);
-    insts.filter_map(slot_of::<T>).for_each(|slot| is_unplaced[slot] = true);
-    function.tables.subjects.iter().flat_map(Subject::home_slots).for_each(|slot| is_unplaced[slot] = true);
-    (is_unplaced[SlotId::INCOMING], is_unplaced[SlotId::OUTGOING]) = (false, false);
-    let mut frame = Frame {
-        offsets: Table::filled(slots.len(), UNPLACED),
-        slot_bytes: slots[SlotId::OUTGOING].size_bytes.into(),
-        slot_align: 1,
-        ..Frame::default()
-    };
-    let place = |frame: &mut Frame, slot: SlotId| {
-        let offset = frame.slot_bytes.next_multiple_of(slots[slot].align.bytes());
-        frame.slot_bytes = offset + u64::from(slots[slot].size_bytes);
-        frame.slot_align = frame.slot_align.max(slots[slot].align.bytes());
-        offset as u32
-    };
+    insts.filter_map(slot_of::<T>).for_each(|slot| uses[slot] += 1);
+    function.tables.subjects.iter().flat_map(Subject::home_slots).for_each(|slot| uses[slot] = uses[slot].max(1));
+    (uses[SlotId::INCOMING], uses[SlotId::OUTGOING]) = (0, 0);
+    // Until the cells have their places, an offset is the number of a cell.
+    let (mut offsets, mut cells) = (Table::filled(slots.len(), UNPLACED), Vec::new());
     let mut spills = function.spills.clone();
     spills.sort_unstable_by_key(|&(slot, start, _)| (slots[slot].size_bytes, start, slot));
     for same_size in spills.chunk_by(|a, b| slots[a.0].size_bytes == slots[b.0].size_bytes) {
         let mut in_use = BinaryHeap::<Reverse<(u32, u32)>>::new();
         for &(slot, start, end) in same_size {
             let is_free = in_use.peek().is_some_and(|&Reverse((last, _))| last < start);
-            let offset = if is_free { in_use.pop().expect("just seen").0.1 } else { place(&mut frame, slot) };
-            in_use.push(Reverse((end, offset)));
-            (frame.offsets[slot], is_unplaced[slot]) = (offset, false);
+            offsets[slot] = if is_free { in_use.pop().expect("just seen").0.1 } else { cells.len() as u32 };
+            cells.extend((!is_free).then_some(Cell { slot: slots[slot], uses: 0, tier: (0, 0) }));
+            in_use.push(Reverse((end, offsets[slot])));
+            cells[offsets[slot] as usize].uses += std::mem::take(&mut uses[slot]);
         }
     }
-    let mut others: Vec<SlotId> = slots.ids().filter(|&slot| is_unplaced[slot]).collect();
-    others.sort_by_key(|&slot| (function.tables.traits.guard == Some(slot), slots[slot].size_bytes));
-    others.into_iter().for_each(|slot| frame.offsets[slot] = place(&mut frame, slot));
-    frame
+    for (slot, &uses) in uses.entries().filter(|entry| *entry.1 > 0) {
+        // An overrun of an array should reach the guard before anything else.
+        let tier = guard.map_or((0, 0), |guard| (1 + u8::from(slot == guard), slots[slot].size_bytes));
+        offsets[slot] = cells.len() as u32;
+        cells.push(Cell { slot: slots[slot], uses, tier });
+    }
+    let (mut order, mut starts) = (Vec::from_iter(cells.iter().enumerate()), vec![0; cells.len()]);
+    order.sort_by_key(|(_, cell)| (cell.tier, u64::from(cell.slot.size_bytes) * 64 / u64::from(cell.uses.max(1))));
+    let (mut slot_bytes, mut slot_align) = (u64::from(slots[SlotId::OUTGOING].size_bytes), 1);
+    for (number, Cell { slot, .. }) in order {
+        let start = slot_bytes.next_multiple_of(slot.align.bytes());
+        (slot_bytes, slot_align) = (start + u64::from(slot.size_bytes), slot_align.max(slot.align.bytes()));
+        starts[number] = start as u32;
+    }
+    offsets.iter_mut().filter(|offset| **offset != UNPLACED).for_each(|offset| *offset = starts[*offset as usize]);
+    Frame { offsets, slot_bytes, slot_align, ..Frame::default() }
 }
 
 /// Marks the blocks that need a frame, and all that they lead to. Returns the blocks that must start with the

@@ -174,6 +174,27 @@ pub enum Primitive<'a> {
     Binary(BinaryOp),
     /// `[vector, count]`: every lane is shifted by the same integer.
     ShiftAll(BinaryOp),
+    /// `[lhs, rhs]`: the upper half of each lane's whole product.
+    MultiplyHigh {
+        signed: bool,
+    },
+    /// `[lhs, rhs]`: the product of the lower halves of each lane. The upper halves of `lhs` are zero. The halves of
+    /// 32-bit lanes are signed, and those of 64-bit lanes are not.
+    MultiplyHalves,
+    /// `[lhs, rhs]`: the unsigned mean, rounded up.
+    Average,
+    /// `[low, high]`: their signed lanes at half the width, each brought into the signed or the unsigned range.
+    Saturate {
+        signed: bool,
+    },
+    /// `[vector]`: its low lanes, extended to those of the result.
+    Extend {
+        signed: bool,
+    },
+    /// `[address, mask]`. Lanes that are off are not touched, and give zero.
+    MaskedLoad,
+    /// `[address, mask, vector]`
+    MaskedStore,
     /// `[lhs, rhs]` to a mask.
     Compare(IntPredicate),
     FloatCompare(FloatPredicate),

@@ -20,6 +20,7 @@ pub mod record;
 mod reg;
 mod regalloc;
 pub mod select;
+mod tails;
 mod target;
 mod thread;
 pub mod variables;

@@ -98,7 +98,7 @@ impl Span {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Op<X> {
     /// Defines what is already in a fixed register. No code.
     Receive,
@@ -121,7 +121,7 @@ pub enum Op<X> {
     Target(X),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FrameState {
     Closed,
     Opening,

@@ -6,7 +6,7 @@ use palisade_ir::{Body, Error, GlobalId, Module, Result};
 
 use crate::edit::Machine;
 use crate::pipeline::Job;
-use crate::{Options, Target, clear, frame, opt, place, thread};
+use crate::{Options, Target, clear, frame, opt, place, tails, thread};
 
 /// A machine pass from outside this crate.
 pub trait AddedPass: Send + Sync {
@@ -74,6 +74,7 @@ fn built_in<T: Target>() -> Vec<Pass<T>> {
     passes! { job;
         Required "lower" "turns LLVM IR into low-level IR" job.lower();
         Optional "promote" "moves stack slots into values" opt::promote::run(job.unit());
+        Optional "bytes" "joins narrow loads and stores" job.on_unit(opt::bytes::run);
         Required "simplify" "folds what lowering made" opt::simplify::run(job.unit());
         Required "dead" "drops unused values" opt::dead::run(job.unit());
         Optional "branches" "splits branches on `and` and `or`" opt::branches::run(job.unit());
@@ -86,6 +87,7 @@ fn built_in<T: Target>() -> Vec<Pass<T>> {
         Required "thread" "skips blocks that only jump" thread::skip_empty_blocks(job.mir());
         // Follows allocation, which decides the spill slots and the registers to save.
         Required "frame" "lays out the frame and adds its code" job.on_target(frame::run);
+        Optional "share-tails" "merges blocks that end alike" tails::run(job.mir());
         Required "clear-stack" "zeroes frames, where that is asked for" job.on_target(clear::run);
         Optional "copy-dispatch" "gives each handler its own indirect jump" thread::copy_dispatch(job.mir());
         Optional "place" "orders the blocks" place::run(job.mir());

@@ -170,6 +170,10 @@ impl<T: Target> Job<'_, '_, T> {
         pass(&self.target, &mut self.worker.mir)
     }
 
+    pub fn on_unit(&mut self, pass: fn(&dyn crate::Isa, &mut Unit)) {
+        pass(&self.target, &mut self.worker.unit);
+    }
+
     pub fn estimate_flow(&mut self) {
         self.worker.unit.flow.compute(&mut self.worker.unit.b);
     }

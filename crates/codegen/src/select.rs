@@ -337,6 +337,13 @@ impl<T: Target> Selector<'_, T> {
             .then_some((args[0], access, bytes))
     }
 
+    /// The node before the current one, if it is `wanted` and needs code. The current instruction must then define it.
+    pub fn take_previous(&mut self, wanted: &lir::Node) -> Option<Val> {
+        let previous = self.lir.blocks[self.block].nodes[self.position.checked_sub(1)?];
+        (self.lir.nodes[previous] == *wanted && std::mem::take(&mut self.notes[previous].wanted_bits) > 0)
+            .then_some(previous)
+    }
+
     pub fn is_in_this_block(&self, value: Val) -> bool {
         self.homes[value] == self.block
     }

@@ -1,6 +1,7 @@
 //! What the shared machine passes ask of a target.
 
 use std::fmt;
+use std::hash::Hash;
 use std::ops::Range;
 
 use palisade_ir::{AttrSetData, Body, Module, Result};
@@ -15,7 +16,7 @@ use crate::{Isa, Options, Reg, RegSet};
 /// A target, with the features that one function may use.
 pub trait Target: Isa + Sized {
     /// An instruction, less its registers.
-    type Op: Copy + Send + PartialEq + fmt::Debug + fmt::Display;
+    type Op: Copy + Send + PartialEq + Hash + fmt::Debug + fmt::Display;
 
     const WORD: Ty;
 

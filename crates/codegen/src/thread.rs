@@ -10,8 +10,7 @@ use crate::{Kind, Target};
 /// An interpreter's dispatch is copied into each handler, so that each copy is predicted on its own.
 const DISPATCH_COPY_LIMIT: usize = 16;
 
-/// Leaves SSA for good, and points every edge past the blocks that only jump. Of the short blocks that do the same
-/// on their way to one target, as those on split edges often do, it keeps one.
+/// Leaves SSA for good, and points every edge past the blocks that only jump.
 pub fn skip_empty_blocks<T: Target>(function: &mut Function<T>) {
     let mut onward = Table::<BlockId, BlockId>::from_iter(function.blocks.ids());
     for &id in function.order.iter().rev() {
@@ -24,9 +23,6 @@ pub fn skip_empty_blocks<T: Target>(function: &mut Function<T>) {
         {
             onward[id] = final_target(&mut onward, block.edges[0].target);
         }
-    }
-    if !function.tables.traits.is_for_debugging {
-        merge_twins(function, &mut onward);
     }
     if !function.tables.notes.is_empty() {
         forget_skipped_notes(function, &mut onward);
@@ -43,35 +39,6 @@ pub fn skip_empty_blocks<T: Target>(function: &mut Function<T>) {
         }
     }
     drop_unreachable(function);
-}
-
-fn merge_twins<T: Target>(function: &mut Function<T>, onward: &mut Table<BlockId, BlockId>) {
-    const LEN_LIMIT: usize = 8;
-    /// How many different blocks each one is compared with.
-    const SEARCH_LIMIT: usize = 16;
-    let is_candidate = |id: BlockId| id != ENTRY && function.blocks[id].code_len() <= LEN_LIMIT;
-    let jumps =
-        function.order.iter().filter_map(|&id| Some((jump_target(function, id).filter(|_| is_candidate(id))?, id)));
-    let mut jumps: Vec<(BlockId, BlockId)> = jumps.filter(|&(_, id)| onward[id] == id).collect();
-    jumps.iter_mut().for_each(|jump| jump.0 = final_target(onward, jump.0));
-    jumps.sort_unstable();
-    let mut kept = Vec::new();
-    for same_target in jumps.chunk_by(|a, b| a.0 == b.0).filter(|jumps| jumps.len() > 1) {
-        kept.clear();
-        for &(_, id) in same_target {
-            let code = |id: BlockId| function.blocks[id].insts.iter().filter(|inst| inst.op.has_code());
-            let regs = |inst| function.operands(inst).iter().map(|operand| (operand.reg, operand.role));
-            let is_twin =
-                |&&other: &&BlockId| code(id).zip(code(other)).all(|(a, b)| a.op == b.op && regs(a).eq(regs(b)));
-            match kept.iter().rev().take(SEARCH_LIMIT).find(is_twin) {
-                Some(&twin) => {
-                    onward[id] = twin;
-                    function.blocks[twin].frequency += function.blocks[id].frequency;
-                }
-                None => kept.push(id),
-            }
-        }
-    }
 }
 
 /// A variable that a skipped block assigns is nowhere where that block led, since other paths lead there too.

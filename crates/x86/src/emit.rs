@@ -293,7 +293,11 @@ impl Emitter<'_> {
                     Base::Slot(slot) => frame::slot_address(self.function, slot),
                     base => (if base == Base::StackPointer { regs::RSP } else { regs::RBP }, 0),
                 };
-                (address.base, address.displacement) = (Some(base.number()), offset.wrapping_add(memory.displacement));
+                let mut place = (base, offset.wrapping_add(memory.displacement));
+                if matches!(memory.base, Base::Slot(_)) && !self.is_sandboxed {
+                    place = frame::shortest_address(self.function, place);
+                }
+                (address.base, address.displacement) = (Some(place.0.number()), place.1);
                 return None;
             }
             Base::ThreadOffset(id) => (RelocationKind::TlsLocalExec, symbol(id)),

@@ -51,6 +51,17 @@ pub fn slot_address(function: &Function, slot: SlotId) -> (Reg, i32) {
     if slot == SlotId::OUTGOING { (RSP, 0) } else { (base, distance - depth) }
 }
 
+/// The same place in the frame from the frame pointer, if there is one and that is shorter.
+pub fn shortest_address(function: &Function, (base, offset): (Reg, i32)) -> (Reg, i32) {
+    let traits = function.tables.traits;
+    if !traits.needs_frame_pointer || traits.moves_stack_pointer {
+        return (base, offset);
+    }
+    let other = offset.wrapping_sub((function.frame.stack_pointer_depth_bytes - FRAME_POINTER_DEPTH) as i32);
+    // An address from `rsp` takes a byte more.
+    if i8::try_from(other).is_ok() || i8::try_from(offset).is_err() { (RBP, other) } else { (base, offset) }
+}
+
 /// A register, and how far above it the incoming arguments are.
 pub fn anchor(function: &Function, has_frame: bool) -> (Reg, i32) {
     match function.tables.traits.moves_stack_pointer {

@@ -7,7 +7,7 @@ use palisade_ir::IntPredicate;
 
 use crate::rows::{Imm, Opcode, Reads, Traits};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Op {
     pub opcode: Opcode,
     /// Of the integer operands.
@@ -20,7 +20,7 @@ pub struct Op {
     pub imm: i64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Size {
     Byte = 1,
     Word = 2,
@@ -54,14 +54,14 @@ impl Size {
 }
 
 /// An address. Its registers are the operands with the roles `BASE` and `INDEX`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Memory {
     pub base: Base,
     pub scale_log2: u8,
     pub displacement: i32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     /// The base register, if there is one.
     Reg,
@@ -146,6 +146,9 @@ impl Op {
         match self.opcode.row().reads {
             Reads::Register => None,
             Reads::Sized => Some(self.size as u32),
+            Reads::Bytes(bytes) if self.size == Size::Ymm && self.opcode.row().traits.contains(Traits::WIDENS) => {
+                Some(2 * u32::from(bytes))
+            }
             Reads::Bytes(_) if self.size == Size::Ymm && self.opcode != Opcode::Vinsertf128 => Some(32),
             Reads::Bytes(bytes) => Some(bytes.into()),
         }
@@ -173,7 +176,7 @@ impl fmt::Display for Op {
 }
 
 /// A condition code as the processor numbers it. Flipping the lowest bit gives the opposite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cond(pub u8);
 
 impl Cond {

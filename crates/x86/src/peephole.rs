@@ -2,17 +2,19 @@
 //!
 //! The flags are never live from one block to the next.
 
-use palisade_codegen::RegSet;
+use palisade_codegen::frame::kind_of;
 use palisade_codegen::mir::{self, Operand, Role};
+use palisade_codegen::{Kind, RegSet};
 
-use crate::op::{Base, Cond, Memory, Op};
+use crate::op::{Base, Cond, Memory, Op, Size};
 use crate::rows::{Opcode, Traits};
-use crate::{Function, Inst};
+use crate::{Function, Inst, X86_64};
 
 /// What later instructions read of the flags as they are at some point.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Demand {
     Nothing,
+    Zero,
     SignAndZero,
     All,
 }
@@ -55,8 +57,44 @@ pub fn run(function: &mut Function) {
         }
         insts.retain(|inst| inst.op != mir::Op::Available);
         insts.iter_mut().for_each(use_step);
+        (1..insts.len()).for_each(|index| zero_before_comparing(function, &mut insts, index));
         function.blocks[block].insts = insts;
     }
+}
+
+/// A register that is zeroed or extended after a comparison can be cleared before it, by a shorter instruction.
+fn zero_before_comparing(function: &mut Function, insts: &mut [Inst], index: usize) {
+    let target_op = |inst: &Inst| if let mir::Op::Target(op) = inst.op { Some(op) } else { None };
+    let (steps, result) = match (target_op(&insts[index]), function.operands(&insts[index])) {
+        (Some(Op { opcode: Opcode::MovImm, imm: 0, .. }), &[result]) => (0, result),
+        (Some(Op { opcode: Opcode::Movzx8, memory: None, .. }), &[result, byte]) if result.reg == byte.reg => {
+            (1, result)
+        }
+        _ => return,
+    };
+    let mut earlier = insts[..index].iter().enumerate().rev().filter(|(_, inst)| inst.op.has_code());
+    let sets_result = |inst: &Inst| {
+        target_op(inst).is_some_and(|op| op.opcode == Opcode::Set) && function.written_regs(inst).contains(result.reg)
+    };
+    let setter = earlier.by_ref().take(steps).last();
+    let mentions = |inst: &Inst| function.operands(inst).iter().any(|operand| operand.reg == result.reg);
+    let compares = |inst: &Inst| {
+        target_op(inst)
+            .is_some_and(|op| matches!(op.opcode, Opcode::Cmp | Opcode::CmpImm | Opcode::Test | Opcode::TestImm))
+    };
+    let is_in_the_way =
+        |inst: &Inst| mentions(inst) || kind_of::<X86_64>(inst) != Kind::Plain || !inst.clobbers.is_empty();
+    let found = earlier.take(LOOK_BACK).take_while(|(_, inst)| !is_in_the_way(inst)).find(|(_, inst)| compares(inst));
+    let (Some((position, _)), true) = (found, setter.is_none_or(|(_, inst)| sets_result(inst))) else { return };
+    if let Some((position, _)) = setter {
+        // It now keeps the rest of its register.
+        let kept = Operand::physical(result.reg, Role::IMPLICIT);
+        insts[position].operands = function.inst(insts[position].op, &[result, kept]).operands;
+    }
+    let plain = Operand::physical(result.reg, Role::empty());
+    let clear = function.inst(mir::Op::Target(Op::new(Opcode::Xor)), &[result, plain, plain]);
+    insts[index] = Inst { location: insts[position].location, ..clear };
+    insts[position..=index].rotate_right(1);
 }
 
 /// `inc` and `dec` are a byte shorter. They leave the carry flag alone, which nothing reads after an `add`.
@@ -67,7 +105,11 @@ fn use_step(inst: &mut Inst) {
 }
 
 fn demand_of(cond: Cond) -> Demand {
-    if matches!(cond, Cond::E | Cond::NE | Cond::S | Cond::NS) { Demand::SignAndZero } else { Demand::All }
+    match cond {
+        Cond::E | Cond::NE => Demand::Zero,
+        Cond::S | Cond::NS => Demand::SignAndZero,
+        _ => Demand::All,
+    }
 }
 
 /// Rewrites `inst` if it has a shorter form, and returns what it is now.
@@ -112,8 +154,11 @@ fn earlier_setter(function: &Function, insts: &[Inst], demand: Demand) -> Option
             _ if changes_operand => return None,
             _ => continue,
         };
-        let tests_result =
-            tested.opcode == Opcode::Test && read.len() == 1 && changes_operand && op.size == tested.size;
+        // A 32-bit result is zero just if its register is, and so is what a mask of a few low bits leaves.
+        let has_same_zero = (op.size, tested.size) == (Size::Dword, Size::Qword)
+            || (op.opcode == Opcode::AndImm && (0..=0x7f).contains(&op.imm) && tested.size < op.size);
+        let is_alike = op.size == tested.size || (has_same_zero && demand <= Demand::Zero);
+        let tests_result = tested.opcode == Opcode::Test && read.len() == 1 && changes_operand && is_alike;
         let is_enough = match op.opcode {
             Opcode::And | Opcode::AndImm | Opcode::Or | Opcode::OrImm | Opcode::Xor | Opcode::XorImm => tests_result,
             Opcode::Add | Opcode::AddImm | Opcode::Sub | Opcode::SubImm | Opcode::Neg => {

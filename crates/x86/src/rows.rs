@@ -65,6 +65,8 @@ bitflags::bitflags! {
         const ACCUMULATES = 1 << 11;
         /// Its Rm operand is always in memory.
         const ADDRESSES = 1 << 12;
+        /// With AVX2 it has a `ymm` form, which reads twice as much of its source.
+        const WIDENS = 1 << 13;
         /// With AVX2 it has a `ymm` form, which does the same in each half.
         const IN_HALVES = 1 << 15;
     }
@@ -105,7 +107,7 @@ const fn prefix_and_map(bytes: u32) -> (u8, u8) {
 
 macro_rules! rows {
     ($($opcode:ident = $name:literal, $form:expr, $bytes:literal $(/ $digit:literal)?, $reads:expr, $imm:ident $(, $($traits:ident)|+)?;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u16)]
         pub enum Opcode { $($opcode,)* }
 
@@ -423,6 +425,18 @@ rows! {
     Punpckhwd = "punpckhwd", TiedRegRm, 0x660f69, Bytes(16), None, VECTOR | IN_HALVES;
     Punpckhdq = "punpckhdq", TiedRegRm, 0x660f6a, Bytes(16), None, VECTOR | IN_HALVES;
     Punpckhqdq = "punpckhqdq", TiedRegRm, 0x660f6d, Bytes(16), None, VECTOR | IN_HALVES;
+    Pmovsxbw = "pmovsxbw", RegRm, 0x660f3820, Bytes(8), None, VECTOR | WIDENS;
+    Pmovsxbd = "pmovsxbd", RegRm, 0x660f3821, Bytes(4), None, VECTOR | WIDENS;
+    Pmovsxbq = "pmovsxbq", RegRm, 0x660f3822, Bytes(2), None, VECTOR | WIDENS;
+    Pmovsxwd = "pmovsxwd", RegRm, 0x660f3823, Bytes(8), None, VECTOR | WIDENS;
+    Pmovsxwq = "pmovsxwq", RegRm, 0x660f3824, Bytes(4), None, VECTOR | WIDENS;
+    Pmovsxdq = "pmovsxdq", RegRm, 0x660f3825, Bytes(8), None, VECTOR | WIDENS;
+    Pmovzxbw = "pmovzxbw", RegRm, 0x660f3830, Bytes(8), None, VECTOR | WIDENS;
+    Pmovzxbd = "pmovzxbd", RegRm, 0x660f3831, Bytes(4), None, VECTOR | WIDENS;
+    Pmovzxbq = "pmovzxbq", RegRm, 0x660f3832, Bytes(2), None, VECTOR | WIDENS;
+    Pmovzxwd = "pmovzxwd", RegRm, 0x660f3833, Bytes(8), None, VECTOR | WIDENS;
+    Pmovzxwq = "pmovzxwq", RegRm, 0x660f3834, Bytes(4), None, VECTOR | WIDENS;
+    Pmovzxdq = "pmovzxdq", RegRm, 0x660f3835, Bytes(8), None, VECTOR | WIDENS;
     Packsswb = "packsswb", TiedRegRm, 0x660f63, Bytes(16), None, VECTOR | IN_HALVES;
     Packuswb = "packuswb", TiedRegRm, 0x660f67, Bytes(16), None, VECTOR | IN_HALVES;
     Packssdw = "packssdw", TiedRegRm, 0x660f6b, Bytes(16), None, VECTOR | IN_HALVES;

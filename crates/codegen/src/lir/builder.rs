@@ -25,6 +25,8 @@ pub struct Builder {
     recent: Box<[(u64, Val); RECENT_NODES]>,
     leaves: FxHashMap<(Op, Ty, i64), Val>,
     symbols: FxHashMap<Symbol, SymbolId>,
+    /// The latest call of each symbol.
+    calls: Table<SymbolId, Option<CallId>>,
     literals: FxHashMap<[u8; VECTOR_BYTES], u32>,
     scratch_slot: Val,
     spare_lists: Vec<Vec<Val>>,
@@ -58,6 +60,7 @@ impl Builder {
             recent: Box::new([(0, Val::NONE); RECENT_NODES]),
             leaves: FxHashMap::default(),
             symbols: FxHashMap::default(),
+            calls: Table::default(),
             literals: FxHashMap::default(),
             scratch_slot: Val::NONE,
             spare_lists: Vec::new(),
@@ -78,6 +81,7 @@ impl Builder {
         self.leaves.shrink_to(1024);
         self.symbols.clear();
         self.symbols.shrink_to(256);
+        self.calls.clear();
         self.literals.clear();
         (self.location, self.scratch_slot) = (None, Val::NONE);
         for _area in [SlotId::INCOMING, SlotId::OUTGOING] {
@@ -240,6 +244,20 @@ impl Builder {
     pub fn symbol(&mut self, symbol: Symbol, is_local: bool) -> Val {
         let id = self.symbol_id(symbol, is_local);
         self.leaf(Op::Symbol(id), self.word, 0)
+    }
+
+    /// Equal calls of one symbol mostly get one number, and so become equal instructions.
+    pub fn call(&mut self, callee: Val, info: CallInfo) {
+        let (op, tables) = (self.op(callee), &mut self.function.tables);
+        let id = match op {
+            Op::Symbol(symbol) => {
+                self.calls.resize(tables.symbols.len(), None);
+                let equal = self.calls[symbol].filter(|&latest| tables.calls[latest] == info);
+                *self.calls[symbol].insert(equal.unwrap_or_else(|| tables.calls.push(info)))
+            }
+            _ => tables.calls.push(info),
+        };
+        self.unary(Op::Call(id), Ty::Void, callee);
     }
 
     /// Returns the address of a new slot.

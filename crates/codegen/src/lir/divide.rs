@@ -108,7 +108,7 @@ impl Builder {
 
 /// The least `shift`, with its `factor`, for which `x * factor >> (width + shift)` is `x / divisor` for every `x`
 /// below `2^bits`. `divisor` is below `2^(width - 1)` and no power of two.
-fn reciprocal(divisor: u64, bits: u32, width: u32) -> (u128, u32) {
+pub fn reciprocal(divisor: u64, bits: u32, width: u32) -> (u128, u32) {
     let divisor = u128::from(divisor);
     (0..width)
         .map(|shift| ((1u128 << (width + shift)).div_ceil(divisor), shift))

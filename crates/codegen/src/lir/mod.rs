@@ -13,6 +13,7 @@ mod print;
 mod ty;
 
 pub use builder::Builder;
+pub use divide::reciprocal;
 pub use facts::Facts;
 pub use node::*;
 pub use palisade_ir::BlockId;
@@ -70,6 +71,8 @@ pub struct Traits {
     pub returns_twice: bool,
     /// Its inline assembly has labels, so no block may be copied.
     pub defines_labels: bool,
+    /// A call has `nomerge`, so no code may be shared.
+    pub forbids_merging: bool,
     pub no_red_zone: bool,
     pub probes_stack: bool,
     pub prefers_size: bool,
@@ -122,7 +125,7 @@ pub struct SymbolUse {
     pub is_local: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CallInfo {
     /// The number of `Pass` nodes that belong to the call.
     pub passed: u32,

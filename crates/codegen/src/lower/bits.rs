@@ -147,6 +147,6 @@ impl Lowerer<'_> {
 }
 
 /// The low half of every group of 2, 4 and 8 bits.
-const PAIRS: i64 = 0x5555_5555_5555_5555;
-const QUADS: i64 = 0x3333_3333_3333_3333;
-const OCTETS: i64 = 0x0f0f_0f0f_0f0f_0f0f;
+pub(super) const PAIRS: i64 = 0x5555_5555_5555_5555;
+pub(super) const QUADS: i64 = 0x3333_3333_3333_3333;
+pub(super) const OCTETS: i64 = 0x0f0f_0f0f_0f0f_0f0f;

@@ -244,8 +244,7 @@ impl Lowerer<'_> {
             }
         }
         let passed = self.pass(&in_regs);
-        let call = self.b.tables.calls.push(CallInfo { passed, ..outgoing.info });
-        self.b.unary(Op::Call(call), Ty::Void, outgoing.callee);
+        self.b.call(outgoing.callee, CallInfo { passed, ..outgoing.info });
     }
 
     /// Must come straight after the call, or first in the block that an invoke returns to.

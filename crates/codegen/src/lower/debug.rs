@@ -71,11 +71,12 @@ impl Lowerer<'_> {
         self.b.tables.subjects[note.subject as usize].homes.push(*note);
     }
 
-    pub(super) fn is_optimized(&self) -> bool {
+    /// A function may have locations and no description of its own, if it has inlined code that had one.
+    pub(super) fn is_described_as_unoptimized(&self) -> bool {
         let attached = self.module.globals[self.function].attachments.iter();
         attached
             .filter_map(|attachment| self.module.debug_node(attachment.node))
-            .any(|node| node.number(Key::SpFlags) & OPTIMIZED != 0)
+            .any(|node| node.number(Key::SpFlags) & OPTIMIZED == 0)
     }
 
     /// The one part that holds a record's value, and how many of its bits belong to the value.

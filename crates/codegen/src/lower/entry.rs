@@ -91,7 +91,7 @@ impl Lowerer<'_> {
         self.b.tables.traits.preserved = self.isa.preserved_regs(function.convention)?;
         self.b.tables.traits.clearing = self.facts.clearing.of(self.function);
         self.frame.result_passing = self.passing(&module.attributes[lists.result])?;
-        self.b.tables.traits.is_for_debugging = !body.locations.is_empty() && !self.is_optimized();
+        self.b.tables.traits.is_for_debugging = !body.locations.is_empty() && self.is_described_as_unoptimized();
         self.survey_body();
 
         self.part_count(signature.result)?;
@@ -221,6 +221,7 @@ impl Lowerer<'_> {
             if let Some(call) = body.as_call(inst) {
                 has_lifetimes |= self.intrinsic_of(call.callee) == Some(ir::Intrinsic::LifetimeStart);
                 self.b.tables.traits.returns_twice |= self.call_has(call, AttrKind::ReturnsTwice);
+                self.b.tables.traits.forbids_merging |= self.call_has(call, AttrKind::NoMerge);
             }
             self.frame.indirect_branches += usize::from(data.op == ir::Op::IndirectBr);
         }

@@ -255,9 +255,7 @@ impl Lowerer<'_> {
             [] => Some(self.b.undef(ty)),
             [only] if (0..).zip(mask).all(|(index, entry)| entry.is_none_or(|entry| entry == index)) => Some(only),
             _ if sources.iter().all(|&source| self.b.literal(source).is_some()) => None,
-            [only] => self.primitive(Primitive::Shuffle(mask), ty, &[only, only]),
-            [first, second] => self.primitive(Primitive::Shuffle(mask), ty, &[first, second]),
-            _ => None,
+            _ => self.shuffle_registers(ty, &sources, mask),
         };
         shuffled.unwrap_or_else(|| {
             let scalar = |entry: &Option<u8>| match entry.map(usize::from) {
@@ -269,6 +267,23 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Of more than two sources, the two halves of the list are shuffled apart, and their results merged.
+    fn shuffle_registers(&mut self, ty: Ty, sources: &[Val], mask: &[Option<u8>]) -> Option<Val> {
+        if let [only] | [only, _] = *sources {
+            return self.primitive(Primitive::Shuffle(mask), ty, &[only, sources[sources.len() - 1]]);
+        }
+        // With few lanes from each source, moving them one by one is no worse.
+        let (low, high) = (sources.len() <= mask.len() / 2 + 2).then(|| sources.split_at(sources.len().div_ceil(2)))?;
+        let (count, boundary) = (mask.len() as u8, (low.len() * mask.len()) as u8);
+        let picked = |pick: &dyn Fn(u8, u8) -> Option<u8>| -> SmallVec<[_; VECTOR_BYTES]> {
+            (0..).zip(mask).map(|(index, entry)| pick(index, (*entry)?)).collect()
+        };
+        let low = self.shuffle_registers(ty, low, &picked(&|_, lane| (lane < boundary).then_some(lane)))?;
+        let high = self.shuffle_registers(ty, high, &picked(&|_, lane| lane.checked_sub(boundary)))?;
+        let merging = picked(&|index, lane| Some(if lane < boundary { index } else { count + index }));
+        self.primitive(Primitive::Shuffle(&merging), ty, &[low, high])
+    }
+
     /// Truncates or widens packed integer lanes, by halving or doubling them as often as it takes.
     pub(super) fn resize_lanes(
         &mut self,
@@ -277,6 +292,12 @@ impl Lowerer<'_> {
         lanes: usize,
         how: Widening,
     ) -> Parts {
+        if from.bits() < to.bits()
+            && how != Widening::Repeat
+            && let Some(extended) = self.extend_lanes(&registers, (from, to), lanes, how == Widening::Sign)
+        {
+            return extended;
+        }
         while from != to {
             let widens = from.bits() < to.bits();
             let next = Lane::int(if widens { 2 * from.bits() } else { from.bits() / 2 }).expect("an integer lane");
@@ -292,6 +313,28 @@ impl Lowerer<'_> {
             from = next;
         }
         registers
+    }
+
+    /// Widens in one step, if the target can.
+    fn extend_lanes(
+        &mut self,
+        registers: &[Val],
+        (from, to): (Lane, Lane),
+        lanes: usize,
+        signed: bool,
+    ) -> Option<Parts> {
+        let is_wide = self.fuses && lanes.is_multiple_of(2 * to.count());
+        let (ty, step) = if is_wide { (Ty::Wide(to), 2 * to.count()) } else { (Ty::Vector(to), to.count()) };
+        let mut parts = Parts::new();
+        for start in (0..lanes).step_by(step) {
+            let register = self.b.frozen(registers[start / from.count()]);
+            let picks: Vec<_> = (0..step).map(|index| Some((register, start % from.count() + index))).collect();
+            let low = self.gather_lanes(from, &picks);
+            let low = self.b.bitcast(Ty::Vector(from), low);
+            let extended = self.primitive(Primitive::Extend { signed }, ty, &[low])?;
+            if is_wide { parts.extend(self.b.halves(extended)) } else { parts.push(extended) }
+        }
+        Some(parts)
     }
 
     /// Interleaves half of a register's lanes, from `start` on, with their upper halves.

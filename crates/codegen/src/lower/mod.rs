@@ -24,6 +24,7 @@ mod fixed_point;
 mod float;
 mod fuse;
 mod halves;
+mod idioms;
 mod instrument;
 mod integer;
 mod intrinsic;
@@ -34,6 +35,7 @@ mod matrix;
 mod memory;
 mod operation;
 mod overflow;
+mod packed;
 mod predicated;
 mod reduce;
 mod segment;
@@ -47,7 +49,9 @@ mod vectoriser;
 mod wide;
 
 use palisade_ir as ir;
-use palisade_ir::{Body, Cfg, Error, GlobalId, InstId, Module, Result, Table, Type, Value, ValueKind};
+use palisade_ir::{
+    BinaryOp, Body, CastOp, Cfg, Error, GlobalId, InstId, Module, Result, Table, Type, Value, ValueKind,
+};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -260,6 +264,20 @@ impl Lowerer<'_> {
             ir::Op::InsertValue => return self.insert_value(operands),
             ir::Op::ShuffleVector => return self.shuffle_inst(operands),
             ir::Op::FNeg(_) => Operation::Negate,
+            ir::Op::Cast(CastOp::Trunc, _)
+                if self.is_vector(ty)
+                    && let Some(narrow) = self.narrowing_idiom(ty, operands[0]) =>
+            {
+                return Ok(narrow);
+            }
+            ir::Op::Binary(BinaryOp::Mul, _)
+                if self.is_vector(ty)
+                    && let Some(product) = self.product_idiom(ty, operands) =>
+            {
+                return Ok(product);
+            }
+            // Signed conversions are the ones that machines have. A negative operand gives poison, so any result will do.
+            ir::Op::Cast(CastOp::UiToFp, flags) if flags.contains(ir::Flags::NNEG) => Operation::Cast(CastOp::SiToFp),
             ir::Op::Binary(op, flags) => Operation::Binary(op, flags),
             ir::Op::Cast(op, _) => Operation::Cast(op),
             ir::Op::ICmp(predicate, _) => Operation::Compare(predicate),

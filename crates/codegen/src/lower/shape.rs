@@ -220,4 +220,9 @@ impl Lowerer<'_> {
     pub(super) fn like(&self, shape: Type, scalar: Type) -> Type {
         self.module.types.with_scalar(shape, scalar)
     }
+
+    #[inline]
+    pub(super) fn is_vector(&self, ty: Type) -> bool {
+        matches!(self.shape(ty), Shape::Vector { .. })
+    }
 }

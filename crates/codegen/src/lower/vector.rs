@@ -1,6 +1,6 @@
 //! Operations on vectors: a register at a time where the target can, and otherwise a lane at a time.
 
-use palisade_ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate};
+use palisade_ir::{BinaryOp, CastOp, FloatPredicate, IntPredicate, Intrinsic};
 
 use super::lanes::Widening;
 use super::*;
@@ -65,6 +65,10 @@ impl Lowerer<'_> {
             Operation::FloatCompare(predicate) => {
                 self.packed(Primitive::FloatCompare(predicate), lane.as_int(), lane, args)
             }
+            Operation::Intrinsic(Intrinsic::Ctpop) => {
+                let native = self.packed(Primitive::Intrinsic(Intrinsic::Ctpop), lane, lane, args);
+                Some(native.unwrap_or_else(|| self.packed_population(lane, operand).parts))
+            }
             Operation::Intrinsic(intrinsic) if ty == operand.ty => {
                 let own: SmallVec<[&Lowered; 3]> = args.iter().copied().filter(|arg| arg.ty == ty).collect();
                 self.packed(Primitive::Intrinsic(intrinsic), lane, lane, &own)
@@ -75,8 +79,8 @@ impl Lowerer<'_> {
 
     fn packed_binary(&mut self, op: BinaryOp, lane: Lane, lhs: &Lowered, rhs: &Lowered) -> Option<Parts> {
         let uniform = self.uniform_lane(rhs);
-        let power =
-            uniform.and_then(|scalar| self.b.unsigned_constant(scalar)).filter(|factor| factor.is_power_of_two());
+        let constant = uniform.and_then(|scalar| Some(self.b.unsigned_constant(scalar)? & low_mask(lane.bits())));
+        let power = constant.filter(|factor| factor.is_power_of_two());
         match (op, uniform, power.map(|power| i64::from(power.ilog2()))) {
             (BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr, Some(count), _) => {
                 let (count, registers) = (self.b.extend_low(count, lane.bits(), false), self.pack(lhs, lane));
@@ -91,11 +95,20 @@ impl Lowerer<'_> {
             (BinaryOp::URem, _, Some(log2)) => {
                 Some(self.binary_imm(BinaryOp::And, lhs, low_mask(log2 as u32) as i64).parts)
             }
+            (BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, ..) => {
+                Some(self.packed_division(op, lane, lhs, constant.filter(|&divisor| divisor != 0)?)?.parts)
+            }
             _ => self.packed(Primitive::Binary(op), lane, lane, &[lhs, rhs]),
         }
     }
 
-    fn packed(&mut self, primitive: Primitive<'_>, result: Lane, lane: Lane, args: &[&Lowered]) -> Option<Parts> {
+    pub(super) fn packed(
+        &mut self,
+        primitive: Primitive<'_>,
+        result: Lane,
+        lane: Lane,
+        args: &[&Lowered],
+    ) -> Option<Parts> {
         let operands: SmallVec<[Parts; 3]> = args.iter().map(|arg| self.pack(arg, lane)).collect();
         self.each_register(primitive, result, &operands)
     }
@@ -125,6 +138,7 @@ impl Lowerer<'_> {
                 let parts = self.resize_float_lanes(value, (from, Lane::I32), lanes, Primitive::FloatToInt)?;
                 Some(self.resize(ty, &Lowered { ty: ints, parts }, true).parts)
             }
+            CastOp::UiToFp if from == Lane::I32 => Some(self.packed_unsigned_to_float(ty, value).parts),
             CastOp::SiToFp | CastOp::UiToFp | CastOp::FpToSi | CastOp::FpToUi => None,
             _ if element == Type::I1 => {
                 let ints = Lowered { ty: self.like(ty, Type::int(from.bits())), parts: self.pack(value, from) };

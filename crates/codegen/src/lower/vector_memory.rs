@@ -88,12 +88,39 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A load or a store under a mask, a register at a time, if the target can.
+    fn masked_registers(&mut self, is_load: bool, address: Val, mask: &Lowered, data: &Lowered) -> Option<Lowered> {
+        let (_, lanes, Form::Packed(lane)) = self.vector_shape(data.ty) else { return None };
+        let masks = lanes.is_multiple_of(lane.count()).then(|| self.pack(mask, lane.as_int()))?;
+        let mut parts = Parts::new();
+        for ((offset, mask), register) in (0..).step_by(VECTOR_BYTES).zip(masks).zip(self.pack(data, lane)) {
+            let (ty, address, mask) = (Ty::Vector(lane), self.b.offset(address, offset), self.b.frozen(mask));
+            if is_load {
+                let loaded = self.primitive(Primitive::MaskedLoad, ty, &[address, mask])?;
+                let is_enough = self.b.frozen(register) == self.b.zero(ty);
+                parts.push(if is_enough {
+                    loaded
+                } else {
+                    self.required(Primitive::Blend, ty, &[mask, loaded, register])
+                });
+            } else {
+                self.primitive(Primitive::MaskedStore, Ty::Void, &[address, mask, register])?;
+            }
+        }
+        Some(Lowered { ty: if is_load { data.ty } else { Type::VOID }, parts })
+    }
+
     /// The six `llvm.masked.*` intrinsics. A lane that is off is sent to a scratch slot, which needs no branch.
     pub(super) fn masked_access(&mut self, intrinsic: Intrinsic, args: &[Lowered]) -> Lowered {
         use Intrinsic::*;
         let is_load = matches!(intrinsic, MaskedLoad | MaskedGather | MaskedExpandload);
         let (pointer, mask, data) =
             if is_load { (&args[0], &args[1], &args[2]) } else { (&args[1], &args[2], &args[0]) };
+        if matches!(intrinsic, MaskedLoad | MaskedStore)
+            && let Some(result) = self.masked_registers(is_load, pointer.parts[0], mask, data)
+        {
+            return result;
+        }
         let (element, lanes, _) = self.vector_shape(data.ty);
         let Some(stride) = self.lane_bytes(data.ty) else {
             return self.refuse(

@@ -54,6 +54,13 @@ impl Lowerer<'_> {
 
     fn multiply_limbs(&mut self, lhs: &[Val], rhs: &[Val]) -> Parts {
         let (count, zero) = (lhs.len(), self.b.zero(self.b.word));
+        let is_extended = |limbs: &[Val]| {
+            let top = i64::from(self.b.word.bits()) - 1;
+            matches!(*limbs, [low, high] if self.b.with_constant(high, Op::AShr) == Some((low, top)))
+        };
+        if is_extended(lhs) && is_extended(rhs) {
+            return [Op::Mul, Op::SMulHigh].map(|op| self.b.binary(op, lhs[0], rhs[0]))[..].into();
+        }
         let mut sum: Parts = smallvec![zero; count];
         if count <= UNROLLED_PRODUCT_LIMBS {
             for (index, &factor) in rhs.iter().enumerate() {

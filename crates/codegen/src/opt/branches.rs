@@ -6,9 +6,22 @@ use crate::lir::*;
 pub fn run(unit: &mut Unit) {
     let mut pending: Vec<BlockId> = unit.flow.order().to_vec();
     while let Some(block) = pending.pop() {
+        absorb_negation(unit, block);
         if let Some(second) = split(unit, block) {
             pending.extend([block, second]);
         }
+    }
+}
+
+fn absorb_negation(unit: &mut Unit, block: BlockId) {
+    if let End::Branch(truth) = unit.b.blocks[block].end
+        && let Some((opposite, 1)) = unit.b.with_constant(truth, Op::Xor)
+    {
+        // If this was its only use, the negation's use of its operand passes to the branch.
+        unit.uses[truth] -= 1;
+        unit.uses[opposite] += u32::from(unit.uses[truth] > 0);
+        unit.b.blocks[block].end = End::Branch(opposite);
+        unit.b.blocks[block].edges.swap(0, 1);
     }
 }
 

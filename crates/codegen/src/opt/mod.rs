@@ -1,8 +1,10 @@
 //! The passes on low-level IR. They do what a front end's optimiser leaves to the back end.
 
 pub mod branches;
+pub mod bytes;
 pub mod dead;
 pub mod hoist;
+mod offsets;
 pub mod promote;
 pub mod simplify;
 pub mod sink;

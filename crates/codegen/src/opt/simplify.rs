@@ -1,7 +1,7 @@
 //! Folds every node again, now that the arguments of all blocks are known.
 //!
-//! A parameter that always gets one value is replaced by it, and any other learns the facts that its arguments
-//! share. A branch on a constant becomes a jump.
+//! A parameter that always gets one value, or one offset from it, is replaced by it, and any other learns
+//! the facts that its arguments share. A branch on a constant becomes a jump.
 
 use palisade_ir::Table;
 
@@ -11,8 +11,10 @@ use crate::lir::*;
 pub fn run(unit: &mut Unit) {
     let Unit { b, flow, scratch: replacements, pending, .. } = unit;
     replacements.reset(b.nodes.len(), Val::NONE);
+    let offsets = super::offsets::find(b, flow);
     for &block in flow.order() {
         b.switch_to(block);
+        std::mem::swap(pending, &mut b.blocks[block].nodes);
         for position in 0..b.blocks[block].params.len() {
             let param = b.blocks[block].params[position];
             let edges = flow.incoming(block).iter().map(|edge| &b.blocks[edge.from].edges[edge.index as usize]);
@@ -25,9 +27,11 @@ pub fn run(unit: &mut Unit) {
             b.facts[param] = b.facts[param].both(facts);
             if is_only {
                 replacements[param] = b.frozen(first);
+            } else if let Some(&(base, by)) = offsets.get(&param) {
+                b.location = None;
+                replacements[param] = b.offset(resolve(replacements, base), by);
             }
         }
-        std::mem::swap(pending, &mut b.blocks[block].nodes);
         for value in pending.drain(..) {
             let mut node = b.nodes[value];
             node.args_mut().for_each(|arg| *arg = resolve(replacements, *arg));

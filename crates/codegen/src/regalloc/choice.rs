@@ -21,9 +21,10 @@ impl<T: Target> Allocator<'_, T> {
         (self.usable - self.preserved) | self.opened
     }
 
-    /// The preserved registers that a value may take for the sake of the calls that it crosses.
-    pub(super) fn shelters(&self, crossing: f32) -> RegSet {
-        (if crossing >= WORTH_OPENING { self.preserved } else { self.opened }) - T::LINK
+    /// The registers in which a value can sit out calls. Saving one takes less code than a spill and a reload, so even
+    /// a rare call is worth it.
+    pub(super) fn shelters(&self) -> RegSet {
+        self.preserved - T::LINK
     }
 
     /// The register that the value's web, or the web that it flows into, had first.
@@ -56,8 +57,7 @@ impl<T: Target> Allocator<'_, T> {
         let crossing = if self.mir.vregs[value].origin.is_defined() { facts.crossing.max(like.crossing) } else { 0.0 };
         // Until a call is certain, a value stays out of the preserved registers, so that a fast path needs no frame.
         let threshold = if self.opened.is_empty() { 0.9 } else { 0.1 };
-        let shelters =
-            if crossing > threshold * self.frequency { free & self.shelters(crossing) } else { RegSet::EMPTY };
+        let shelters = if crossing > threshold * self.frequency { free & self.shelters() } else { RegSet::EMPTY };
         let header = self.header.map(|header| &self.s.entries[header]);
         if let Some((reg, leader)) = self.favourite(value).filter(|favourite| free.contains(favourite.0)) {
             let is_expected = self.is_expected_in(reg, leader);

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Allocator;
 use super::liveness::DEAD;
 use super::moves::{Location, Move};
+use crate::lir::Val;
 use crate::mir::{Inst, Operand, Role};
 use crate::{Kind, Reg, RegSet, Target, mir};
 
@@ -83,6 +84,30 @@ impl<T: Target> Allocator<'_, T> {
         (inputs, overwritten)
     }
 
+    /// If the register that a use of `value` asks for holds something that will have to leave it then, moves that
+    /// now, so that `value` can be made in place. The copy keeps out of the `busy` registers.
+    #[inline]
+    pub(super) fn vacate_for(&mut self, value: Val, first_use: u32, busy: RegSet, barred: RegSet) {
+        let facts = &self.s.live.values[value];
+        let Some(reg) = facts.wanted.filter(|&reg| (self.state.occupied - barred).contains(reg)) else { return };
+        let (holder, next_use) = (self.state.holder[reg.index()], self.next_use[reg.index()]);
+        let is_local = !facts.is_global && facts.crossing == 0.0 && facts.end == first_use && facts.like == Val::NONE;
+        let outlasts = next_use > first_use || self.s.live.at_exit(holder).0 > 0.0;
+        if !is_local || !outlasts || self.is_constant(holder) || self.s.live.values[holder].crossing == 0.0 {
+            return;
+        }
+        let free = (self.shelters() & self.regs_for(holder)) - self.state.occupied - busy;
+        if !free.is_empty() {
+            let (refuge, is_clean) = (self.choose(holder, free, RegSet::EMPTY), self.state.clean.contains(reg));
+            self.emit_move(Location::Reg(refuge), Location::Reg(reg), holder);
+            self.release(reg);
+            self.occupy(refuge, holder, is_clean, next_use);
+        } else if next_use > first_use {
+            self.clean(reg);
+            self.release(reg);
+        }
+    }
+
     /// A register among `safe` in which the value in `reg` can sit out a call, if that beats giving it up.
     fn shelter(&mut self, reg: Reg, cost: f32, safe: RegSet) -> Option<Reg> {
         /// A copy is cheaper than an access to memory, but not free.
@@ -91,7 +116,7 @@ impl<T: Target> Allocator<'_, T> {
         if self.is_constant(value) || cost < COPY_COST {
             return None;
         }
-        let worth_having = safe & (self.shelters(self.s.live.values[value].crossing) | self.cheap_regs());
+        let worth_having = safe & (self.shelters() | self.cheap_regs());
         let free = worth_having - self.state.occupied;
         if !free.is_empty() {
             return Some(self.choose(value, free, RegSet::EMPTY));

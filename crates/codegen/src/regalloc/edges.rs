@@ -6,8 +6,8 @@ use super::moves::{Location, Move};
 use super::{Allocator, State};
 use crate::flow::EdgeId;
 use crate::lir::{BlockId, Val};
-use crate::mir::{Inst, Op};
-use crate::{RegSet, Target};
+use crate::mir::{Inst, Op, Origin};
+use crate::{Reg, RegSet, Target};
 
 impl<T: Target> Allocator<'_, T> {
     pub(super) fn resolve_edges_into(&mut self, block: BlockId) {
@@ -19,6 +19,7 @@ impl<T: Target> Allocator<'_, T> {
         let entry = self.s.entries[block];
         for &edge in self.flow.incoming(block) {
             self.frequency = self.flow.edge_frequency(edge);
+            self.carry_constants(edge.from);
             self.emit_transition(edge, block, &entry);
             if self.s.out.is_empty() {
                 continue;
@@ -32,6 +33,28 @@ impl<T: Target> Allocator<'_, T> {
             let insts = &mut self.mir.blocks[holder].insts;
             let jump = insts.pop();
             insts.extend(self.s.out.drain(..).chain(jump));
+        }
+    }
+
+    /// Notes the constants that were made above the branch before a short block, and that outlast the block. A chain
+    /// of tests that all fail with one result then makes it once.
+    fn carry_constants(&mut self, block: BlockId) {
+        const LEN_LIMIT: usize = 8;
+        let Some(before) = self.only_predecessor(block) else { return };
+        let (earlier, insts) = (&self.s.exits[before], &self.mir.blocks[block].insts);
+        let holds_constant = |reg: &Reg| {
+            self.mir
+                .vregs
+                .get(earlier.holder[reg.index()])
+                .is_some_and(|vreg| matches!(vreg.origin, Origin::Constant(_)))
+        };
+        let carried: RegSet = (earlier.occupied - self.s.exits[block].occupied).filter(holds_constant).collect();
+        if carried.is_empty() || self.mir.blocks[block].code_len() > LEN_LIMIT {
+            return;
+        }
+        for reg in insts.iter().fold(carried, |regs, inst| regs - self.mir.written_regs(inst)) {
+            let constant = self.s.exits[before].holder[reg.index()];
+            self.s.exits[block].put(reg, constant, true);
         }
     }
 
@@ -54,7 +77,9 @@ impl<T: Target> Allocator<'_, T> {
         if !moves.iter().all(is_cheap) || !(written & in_use).is_empty() {
             return false;
         }
-        written.for_each(|reg| self.s.exits[edge.from].put(reg, Val::NONE, true));
+        for result in moves.iter().flat_map(|inst| mir.operands(inst)).filter(|operand| operand.is_result()) {
+            self.s.exits[edge.from].put(result.reg, result.vreg, true);
+        }
         self.mir.blocks[edge.from].insts.splice(position..position, self.s.out.drain(..));
         true
     }

@@ -193,7 +193,7 @@ impl<T: Target> Allocator<'_, T> {
                 return false;
             }
             let crossing = self.s.webs.extent(self.s.webs.leader(value), self.mir, &self.s.live).crossing;
-            let own_shelters = candidate.allowed & self.shelters(crossing.min(demand.calls));
+            let own_shelters = candidate.allowed & self.shelters();
             let is_sheltered = candidate.reg.is_some_and(|reg| self.preserved.contains(reg));
             let wants_shelter = calls_per_round > 0.02 && crossing > 0.02 * self.frequency && !own_shelters.is_empty();
             if wants_shelter && shelters > 0 && (is_sheltered || !is_idle) {

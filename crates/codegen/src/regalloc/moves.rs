@@ -57,7 +57,10 @@ impl<T: Target> Allocator<'_, T> {
 
     /// A store of `value` to its slot, which `spills` removes if it stores the value at its definition.
     pub(super) fn emit_tentative_spill(&mut self, reg: Reg, value: Val) {
-        self.s.records[value].spill_cost += self.frequency.max(f32::MIN_POSITIVE);
+        /// What the bytes of one more store cost, in runs of a store at the definition.
+        const CODE_COST: f32 = 0.2;
+        let at_home = self.flow.frequency[self.s.live.values[value].home];
+        self.s.records[value].spill_cost += self.frequency.max(f32::MIN_POSITIVE) + CODE_COST * at_home;
         let op = Op::Spill(self.mir.vregs[value].ty, self.slot_of(value));
         self.emit(op, &[Operand { vreg: value, reg, role: Role::TENTATIVE }]);
     }

@@ -68,6 +68,7 @@ impl<T: Target> Allocator<'_, T> {
             let Operand { vreg, mut reg, role } = self.mir.operands[index];
             if !role.intersects(Role::FIXED | Role::TIED) {
                 let barred = taken | overwritten | if role.contains(Role::EARLY) { locked } else { RegSet::EMPTY };
+                self.vacate_for(vreg, self.s.live.next_uses[index], locked | freed | barred, barred);
                 reg = self.take_reg(vreg, self.regs_for(vreg) - barred, freed);
                 self.mir.operands[index].reg = reg;
             }

@@ -8,6 +8,7 @@
 mod builder;
 mod calls;
 mod compare;
+mod idioms;
 mod memory;
 mod operations;
 mod programs;
@@ -115,7 +116,41 @@ fn division_by_constants() {
             });
         }
     }
+    for (ty, name) in REGISTERS[..4].iter().flat_map(|&ty| ["udiv", "sdiv", "urem", "srem"].map(|name| (ty, name))) {
+        b.case(|b| {
+            let dividend = b.input(ty);
+            for divisor in [1, 2, 3, 7, 8, 10, 14, 100, 127, -2, -3, -7, -128] {
+                let result = b.binary(name, &dividend, &number(ty, divisor));
+                b.observe(&result);
+            }
+        });
+    }
     check("division", b, &[]);
+}
+
+#[test]
+fn recognised_sequences() {
+    let mut b = builder();
+    let vector = |b: &mut Builder| int(b.pick(&[8, 16, 32])).times(b.pick(&[2, 4, 8, 16]));
+    for name in ["average", "high", "product", "saturate"] {
+        for _ in 0..60 {
+            b.case(|b| {
+                let ty = vector(b);
+                let result = idioms::widened(b, name, ty);
+                b.observe(&result);
+            });
+        }
+    }
+    for _ in 0..200 {
+        b.case(idioms::pieces);
+    }
+    for bits in [32, 64].repeat(16) {
+        b.case(|b| {
+            let product = idioms::whole_product(b, bits);
+            b.observe(&product);
+        });
+    }
+    check("idioms", b, &[]);
 }
 
 #[test]

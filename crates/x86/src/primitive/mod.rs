@@ -34,6 +34,18 @@ impl Expander<'_> {
             Primitive::Binary(op) if is_float => self.float_binary(op, args[0], args[1]),
             Primitive::Binary(op) => self.int_binary(op, ty.lane()?, args[0], args[1]),
             Primitive::ShiftAll(op) => self.shift_all(op, ty.lane()?, args[0], args[1]),
+            Primitive::MultiplyHigh { signed } => self.multiply_high(signed, args[0], args[1]),
+            Primitive::MultiplyHalves => Some(self.binary(
+                if ty.lane()? == Lane::I32 { Opcode::Pmaddwd } else { Opcode::Pmuludq },
+                args[0],
+                args[1],
+            )),
+            Primitive::Average => {
+                Some(self.binary(for_lane(ty.lane()?, &[Opcode::Pavgb, Opcode::Pavgw])?, args[0], args[1]))
+            }
+            Primitive::Saturate { signed } => self.saturate(signed, ty, args[0], args[1]),
+            Primitive::Extend { signed } => self.extend(signed, ty, args[0]),
+            Primitive::MaskedLoad | Primitive::MaskedStore => self.masked_access(ty, args),
             Primitive::Compare(predicate) => Some(self.compare_ints(predicate, args[0], args[1])),
             Primitive::FloatCompare(predicate) => Some(self.float_mask(predicate, ty, args[0], args[1])),
             Primitive::Blend => Some(self.blend(args[0], args[1], args[2])),
@@ -115,6 +127,14 @@ impl Expander<'_> {
         let count = self.unary(opcode, value, 0);
         self.b.assume(count, 7, 8);
         count
+    }
+
+    /// All bits of a mask's lane are alike, so lanes of 64 bits can move as pairs of 32.
+    fn masked_access(&mut self, ty: Ty, args: &[Val]) -> Option<Val> {
+        (self.has(Features::AVX) && self.lane_of(args[1]).bits() >= 32).then(|| match *args {
+            [address, mask, vector] => self.effect(Opcode::VmaskmovpsTo, ty, [address, mask, vector], 0),
+            _ => self.effect(Opcode::Vmaskmovps, ty, [args[0], args[1]], 0),
+        })
     }
 
     fn scrub(&mut self, value: Val) -> Option<Val> {

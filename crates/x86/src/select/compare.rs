@@ -38,7 +38,7 @@ impl Rules<'_, '_> {
                     Checked::SAdd => self.arithmetic_sized(integer::ADD, size, result, lhs, rhs),
                     Checked::SSub => self.compare_in_order(size, lhs, rhs),
                     Checked::SMul => self.binary(Op::sized(Opcode::Imul, size), result, lhs, rhs),
-                    Checked::UMul => self.widening_multiply(Opcode::MulWide, None, lhs, rhs),
+                    Checked::UMul => self.widening_multiply(Opcode::MulWide, [None; 2], lhs, rhs),
                 }
                 Cond::O
             }
@@ -107,6 +107,8 @@ impl Rules<'_, '_> {
 
     /// Returns the condition under which the low `size` of `value` is not zero.
     fn test_for_zero(&mut self, value: Val, size: Size) -> Cond {
+        let narrowed = self.lir.as_unary(value, lir::Op::Trunc).filter(|_| self.cx.has_one_use(value));
+        let value = narrowed.filter(|&whole| self.lir.fits_unsigned(whole, size.bits().into())).unwrap_or(value);
         let masked = self
             .lir
             .as_binary(value, lir::Op::And)

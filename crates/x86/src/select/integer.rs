@@ -186,17 +186,17 @@ impl Rules<'_, '_> {
 
     pub(super) fn multiply_high(&mut self, result: Val, node: Node) {
         let opcode = if node.op == lir::Op::UMulHigh { Opcode::MulWide } else { Opcode::ImulWide };
-        self.widening_multiply(opcode, Some(result), node.args[0], node.args[1]);
+        let low = self.cx.take_previous(&Node { op: lir::Op::Mul, ..node });
+        self.widening_multiply(opcode, [low, Some(result)], node.args[0], node.args[1]);
     }
 
-    pub(super) fn widening_multiply(&mut self, opcode: Opcode, high: Option<Val>, lhs: Val, rhs: Val) {
+    pub(super) fn widening_multiply(&mut self, opcode: Opcode, [low, high]: [Option<Val>; 2], lhs: Val, rhs: Val) {
         // A constant is made straight in `rax`.
         let (lhs, rhs) = if self.lir.constant(self.unpinned(rhs)).is_some() { (rhs, lhs) } else { (lhs, rhs) };
         let op = Op::sized(opcode, Size::of(self.lir.ty(lhs)));
-        let high = high.unwrap_or_else(|| self.cx.temporary(Ty::I64));
+        let [low, high] = [low, high].map(|half| Operand::result(half.unwrap_or_else(|| self.cx.temporary(Ty::I64))));
         let (first, source) = (self.used(lhs, op.size).in_reg(RAX), self.source(&op, rhs));
-        self.push_with(op, &[Operand::result(high).in_reg(RDX), first], source);
-        self.cx.clobber(RAX.into());
+        self.push_with(op, &[low.in_reg(RAX), high.in_reg(RDX), first], source);
     }
 
     /// The encoder extends the sign for `idiv`; the undefined operand keeps the divisor out of `rdx` meanwhile.

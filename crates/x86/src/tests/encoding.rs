@@ -64,7 +64,7 @@ fn variants(opcode: Opcode) -> Vec<(Op, bool)> {
         (Size::Word, has(&plain, Traits::HAS_BYTE_FORM)),
         (Size::Dword, !ONLY_YMM.contains(&opcode)),
         (Size::Qword, has(&plain, Traits::SIZED)),
-        (Size::Ymm, has(&plain, Traits::IN_HALVES) || ONLY_YMM.contains(&opcode)),
+        (Size::Ymm, has(&plain, Traits::IN_HALVES | Traits::WIDENS) || ONLY_YMM.contains(&opcode)),
     ];
     for (size, _) in sizes.into_iter().filter(|size| size.1) {
         let conds = 0..if has(&plain, Traits::CONDITIONAL) { 16 } else { 1 };
