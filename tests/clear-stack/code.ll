@@ -60,3 +60,14 @@ define void @f() "clear-stack"="always" {
   ret void
 }
 ; STDERR: unknown_mode.ll:2:13: error: in @f: "clear-stack" has no mode `always`; choose from: none, entry, exit, both
+
+; --- the_gap_of_a_realigned_frame_is_cleared
+; RUN: compile --emit asm --clear-stack=entry
+declare void @callee()
+define void @f() alignstack(64) {
+  call void @callee()
+  ret void
+}
+; CHECK: mov rsp,
+; CHECK: movups [
+; CHECK: call callee

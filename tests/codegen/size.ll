@@ -71,9 +71,9 @@ define void @f(ptr %from, ptr %to) {
   store i8 %byte0, ptr %to1
   ret void
 }
-; CHECK: mov eax, [rdi]
-; CHECK-NEXT: bswap eax
-; CHECK: mov [rsi], ax
+; CHECK: mov edi, [rdi]
+; CHECK-NEXT: bswap edi
+; CHECK: mov [rsi], di
 
 ; --- one_multiplication_gives_both_halves
 define i128 @f(i64 %a, i64 %b) {

@@ -194,7 +194,7 @@ impl Target for Armv7 {
 
 impl Isa for Armv7 {
     fn abilities(&self) -> Abilities {
-        let mut abilities = Abilities::ALIGNS_PAIRS | Abilities::ENDS_CLEANUPS;
+        let mut abilities = Abilities::AAPCS_PIECES | Abilities::ENDS_CLEANUPS;
         abilities.set(Abilities::DIVIDES, self.divides);
         abilities.set(Abilities::FOREIGN_VECTOR_ARGUMENTS, self.has_neon);
         abilities

@@ -99,8 +99,9 @@ bitflags::bitflags! {
         /// Without vector registers, every vector is its lanes and there is no `fp128`.
         const VECTORS = 1 << 0;
         const DIVIDES = 1 << 1;
-        /// Every integer of more than a word is passed as a [`PieceKind::PairStart`] and the rest, in an aggregate too.
-        const ALIGNS_PAIRS = 1 << 2;
+        /// Arguments are cut into pieces as ARM's convention needs: what is aligned to two words starts with a
+        /// [`PieceKind::PairStart`], in an aggregate too, and only a homogeneous aggregate stays together.
+        const AAPCS_PIECES = 1 << 2;
         /// A cleanup of C++ ends in `__cxa_end_cleanup`.
         const ENDS_CLEANUPS = 1 << 3;
         /// The ABI passes vectors in registers that this target does not use.

@@ -2,7 +2,8 @@
 
 use palisade_ir::{AttrKind, Call, CallingConvention, ConstantKind, Intrinsic, TailKind};
 
-use super::abi::{Passing, Pieces, regs_of};
+use super::abi::regs_of;
+use super::pieces::{Passing, Pieces};
 use super::*;
 use crate::isa::{Piece, PieceKind};
 use crate::{Reg, RegSet};
@@ -26,16 +27,21 @@ pub(super) struct Outgoing {
 /// Bundles that only inform the optimiser.
 const HARMLESS_BUNDLES: &[&[u8]] = &[b"align", b"nonnull", b"cold", b"convergencectrl"];
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     #[inline]
     pub(super) fn intrinsic_of(&self, callee: Value) -> Option<Intrinsic> {
         self.facts.intrinsics[self.module.as_global(callee)?]
     }
 
-    /// Whether the call, or the function that it names, has a function attribute.
+    /// The function attributes of the call, and of the function that it names.
+    #[inline]
+    pub(super) fn call_attributes(&self, call: Call<'_>) -> [&'a ir::AttrSetData; 2] {
+        let declared = self.declaration(call).map_or(call.site.attributes, |callee| callee.attributes);
+        [call.site.attributes, declared].map(|list| self.module.attributes.of_function(list))
+    }
+
     pub(super) fn call_has(&self, call: Call<'_>, kind: AttrKind) -> bool {
-        let has = |list| self.module.attributes.of_function(list).has(kind);
-        has(call.site.attributes) || self.declaration(call).is_some_and(|callee| has(callee.attributes))
+        self.call_attributes(call).iter().any(|attributes| attributes.has(kind))
     }
 
     fn declaration(&self, call: Call<'_>) -> Option<&ir::Function> {

@@ -2,7 +2,8 @@
 
 use palisade_ir::{AttrKind, AttrSetData};
 
-use super::abi::{Passing, Pieces, regs_of};
+use super::abi::regs_of;
+use super::pieces::{Passing, Pieces};
 use super::*;
 use crate::isa::{ArgumentSummary, Piece, PieceKind, Place};
 
@@ -220,8 +221,10 @@ impl Lowerer<'_> {
         for (inst, data) in body.insts.entries() {
             if let Some(call) = body.as_call(inst) {
                 has_lifetimes |= self.intrinsic_of(call.callee) == Some(ir::Intrinsic::LifetimeStart);
-                self.b.tables.traits.returns_twice |= self.call_has(call, AttrKind::ReturnsTwice);
-                self.b.tables.traits.forbids_merging |= self.call_has(call, AttrKind::NoMerge);
+                for attributes in self.call_attributes(call) {
+                    self.b.tables.traits.returns_twice |= attributes.has(AttrKind::ReturnsTwice);
+                    self.b.tables.traits.forbids_merging |= attributes.has(AttrKind::NoMerge);
+                }
             }
             self.frame.indirect_branches += usize::from(data.op == ir::Op::IndirectBr);
         }

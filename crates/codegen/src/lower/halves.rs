@@ -2,7 +2,7 @@
 
 use palisade_ir::{Access, Align};
 
-use super::abi::Pieces;
+use super::pieces::Pieces;
 use super::*;
 use crate::isa::{Piece, PieceKind, Place};
 use crate::{Reg, RegClass};

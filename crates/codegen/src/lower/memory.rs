@@ -61,6 +61,9 @@ impl Lowerer<'_> {
                 let byte = self.load_part(limb, 1, address, 0, access);
                 return Lowered::one(ty, self.b.extend_low(byte, 1, false));
             }
+            if bits == limb.bits() {
+                return Lowered::one(ty, self.load_part(limb, limb.bytes(), address, 0, access));
+            }
             let parts =
                 spans(bits.div_ceil(8), limb).map(|(at, bytes)| self.load_part(limb, bytes, address, at, access));
             return Lowered { ty, parts: parts.collect() };

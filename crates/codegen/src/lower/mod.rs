@@ -36,6 +36,7 @@ mod memory;
 mod operation;
 mod overflow;
 mod packed;
+mod pieces;
 mod predicated;
 mod reduce;
 mod segment;

@@ -13,7 +13,7 @@ const UNUSED: BlockId = BlockId(u32::MAX);
 const SEARCH_LIMIT: usize = 8;
 
 pub fn run(unit: &mut Unit) {
-    if unit.b.tables.traits.is_for_debugging {
+    if unit.b.tables.traits.is_for_debugging || unit.flow.order().len() == 1 {
         return;
     }
     let Unit { b, flow, uses, homes, .. } = unit;
@@ -23,7 +23,11 @@ pub fn run(unit: &mut Unit) {
     for &block in flow.order().iter().rev() {
         let note_use = |needed_in: &mut Table<Val, BlockId>, homes: &Table<Val, BlockId>, value: Val, user: BlockId| {
             let known = &mut needed_in[value];
-            *known = if *known == UNUSED { user } else { common_dominator(flow, *known, user).unwrap_or(homes[value]) };
+            *known = if *known == UNUSED || *known == user {
+                user
+            } else {
+                common_dominator(flow, *known, user).unwrap_or(homes[value])
+            };
         };
         b.blocks[block].end_uses().for_each(|value| note_use(&mut needed_in, homes, value, block));
         let (mut memory_changes, mut kept) = (false, b.blocks[block].nodes.len());
@@ -43,7 +47,9 @@ pub fn run(unit: &mut Unit) {
                 _ if scrubs && node.args().any(|arg| matches!(b.op(arg), Op::Receive(_))) => None,
                 op => op.is_pure().then(|| colder_block(flow, block, wanted)).flatten(),
             };
-            node.args().for_each(|arg| note_use(&mut needed_in, homes, arg, target.unwrap_or(block)));
+            for arg in node.args() {
+                note_use(&mut needed_in, homes, arg, target.unwrap_or(block));
+            }
             match target {
                 Some(target) => {
                     homes[value] = target;

@@ -84,6 +84,7 @@ impl<T: Target> Allocator<'_, T> {
         if !(free & self.cheap_regs()).is_empty() {
             return self.choose(value, free, freed);
         }
+        self.look_ahead();
         let victim = self.least_needed(allowed);
         // A cold block had better spill than make every call of the function save one more register.
         match victim.filter(|&(_, cost)| free.is_empty() || cost * self.frequency < WORTH_OPENING) {

@@ -48,6 +48,9 @@ impl<T: Target> Allocator<'_, T> {
         });
         let replaced = inputs - in_place;
         let in_the_way = (replaced | overwritten) & self.state.occupied;
+        if !in_the_way.is_empty() {
+            self.look_ahead();
+        }
         let mut displaced: SmallVec<[(Reg, f32); 8]> = in_the_way.map(|reg| (reg, self.eviction_cost(reg))).collect();
         displaced.sort_by(|a, b| b.1.total_cmp(&a.1));
         let is_call = matches!(&inst.op, mir::Op::Target(op) if T::kind(op) == Kind::Call);
@@ -88,10 +91,11 @@ impl<T: Target> Allocator<'_, T> {
     /// now, so that `value` can be made in place. The copy keeps out of the `busy` registers.
     #[inline]
     pub(super) fn vacate_for(&mut self, value: Val, first_use: u32, busy: RegSet, barred: RegSet) {
-        let facts = &self.s.live.values[value];
+        let facts = self.s.live.values[value];
         let Some(reg) = facts.wanted.filter(|&reg| (self.state.occupied - barred).contains(reg)) else { return };
         let (holder, next_use) = (self.state.holder[reg.index()], self.next_use[reg.index()]);
         let is_local = !facts.is_global && facts.crossing == 0.0 && facts.end == first_use && facts.like == Val::NONE;
+        self.look_ahead();
         let outlasts = next_use > first_use || self.s.live.at_exit(holder).0 > 0.0;
         if !is_local || !outlasts || self.is_constant(holder) || self.s.live.values[holder].crossing == 0.0 {
             return;

@@ -108,6 +108,7 @@ struct Allocator<'a, T: Target> {
     next_use: [u32; Reg::COUNT],
     /// The header of the innermost loop around the block.
     header: Option<BlockId>,
+    looked_past: Option<BlockId>,
 }
 
 pub fn run<T: Target>(target: &T, mir: &mut Function<T>, flow: &Flow, scratch: &mut Scratch<T>) {
@@ -134,6 +135,7 @@ pub fn run<T: Target>(target: &T, mir: &mut Function<T>, flow: &Flow, scratch: &
         state: State::EMPTY,
         next_use: [0; Reg::COUNT],
         header: None,
+        looked_past: None,
     };
     flow.order().iter().for_each(|&block| allocator.scan_block(block));
     flow.order().iter().for_each(|&block| allocator.resolve_edges_into(block));

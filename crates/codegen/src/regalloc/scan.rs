@@ -12,7 +12,6 @@ impl<T: Target> Allocator<'_, T> {
         (self.block, self.frequency) = (block, self.flow.frequency[block]);
         self.position = self.s.live.start_of(block);
         self.enter(block);
-        self.s.live.look_past(self.mir, block);
         let mut insts = std::mem::take(&mut self.mir.blocks[block].insts);
         let mut notes = self.mir.tables.notes_of(block).peekable();
         for (index, inst) in (0..).zip(insts.drain(..)) {
@@ -26,6 +25,14 @@ impl<T: Target> Allocator<'_, T> {
         self.s.exits[block] = self.state;
         self.state.occupied.for_each(|reg| self.release(reg));
         self.mir.blocks[block].insts = std::mem::replace(&mut self.s.out, insts);
+    }
+
+    /// Must come before any question about the end of the block. Most blocks raise none.
+    #[inline]
+    pub(super) fn look_ahead(&mut self) {
+        if self.looked_past.replace(self.block) != Some(self.block) {
+            self.s.live.look_past(self.mir, self.block);
+        }
     }
 
     fn place_note(&mut self, index: usize) {
@@ -127,6 +134,7 @@ impl<T: Target> Allocator<'_, T> {
         if self.s.records[value].reg.is_some() || self.is_constant(value) {
             return false;
         }
+        self.look_ahead();
         let is_needed_soon = match self.s.live.next_uses[index] {
             DEAD => false,
             LATER => self.s.live.at_exit(value).1 > 0.6,

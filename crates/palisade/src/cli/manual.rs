@@ -45,5 +45,8 @@ fn find(command: Command, name: Option<&str>) -> Result<Command> {
     let mut command = command.disable_help_subcommand(true);
     command.build();
     let Some(name) = name else { return Ok(command) };
-    command.find_subcommand(name).cloned().ok_or_else(|| Error::new(ErrorKind::Usage, format!("there is no command `{name}`")))
+    command
+        .find_subcommand(name)
+        .cloned()
+        .ok_or_else(|| Error::new(ErrorKind::Usage, format!("there is no command `{name}`")))
 }

@@ -20,8 +20,8 @@ const STATUSES: [&str; 4] = ["proved", "identical", "refuted", "unknown"];
 
 const AFTER_HELP: &str = "\
 Examples:
-  palisade refine rewrite.ll                 may @tgt replace @src?
-  palisade refine before.ll after.ll         may each function of after.ll replace its namesake?
+  palisade refine rewrite.ll             # may @tgt replace @src?
+  palisade refine before.ll after.ll    # may each function of after.ll replace its namesake?
 
 The status is 0 if all is proved, 1 if there is a counterexample, and 3 if something is unknown.";
 

@@ -15,7 +15,7 @@ const AFTER_HELP: &str = "\
 The exit status is 0 if the code obeys the rules, and 1 if it does not.
 
 Examples:
-  palisade validate program
+  palisade cc --sandbox count.c -o count && palisade validate count
   palisade validate --raw --target armv7-linux-gnueabihf code.bin";
 
 /// Check machine code against the rules of the sandbox
