@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use palisade_ir::{Align, AttrKind, AttrSet, Attribute, Body, Constant, Flags, InstId, Metadata, Module};
-use palisade_semantics::{FloatOp, Kind, class};
+use palisade_ir::{Align, AttrSet, Body, Constant, Flags, InstId, Module};
+use palisade_semantics::{FloatOp, Kind, Promises, class};
 
 use crate::code::Operand;
 use crate::execute::Scalar;
@@ -36,90 +36,62 @@ impl fmt::Display for Subject {
 pub struct Promise {
     subject: Subject,
     value: Option<Operand>,
-    is_defined: bool,
-    is_non_null: bool,
-    align: Align,
-    dereferenceable: u64,
-    dereferenceable_or_null: u64,
-    /// The value is in one of these, if there are any.
-    ranges: Vec<[Constant; 2]>,
-    excluded_classes: u16,
+    says: Promises,
     /// `[low, most, field]`: one word keeps its ranges if `(word - low) & field` is at most `most`.
     window: Option<[u64; 3]>,
 }
 
 impl Promise {
     pub fn of_attributes(module: &Module, sets: &[AttrSet], subject: Subject) -> Self {
-        let mut promise = Self { subject, ..Self::default() };
-        for attribute in sets.iter().flat_map(|&set| module.attributes[set].attributes()) {
-            match *attribute {
-                Attribute::Flag(kind) => promise.add(kind, 0),
-                Attribute::Int(kind, number) => promise.add(kind, number),
-                Attribute::Range(low, high) if promise.ranges.is_empty() => promise.ranges.push([low, high]),
-                _ => {}
-            }
+        Self {
+            subject,
+            says: Promises::of_attributes(sets.iter().map(|&set| &module.attributes[set])),
+            ..Self::default()
         }
-        promise
     }
 
     pub fn of_load(module: &Module, body: &Body, load: InstId) -> Self {
-        let mut promise = Self { subject: Subject::Loaded, ..Self::default() };
-        for attachment in body.attachments(load) {
-            let constant = |operand: &Option<_>| match module.metadata[(*operand)?] {
-                Metadata::Constant(constant) => Some(constant),
-                _ => None,
-            };
-            let mut constants = module.metadata[attachment.node].operands().iter().filter_map(constant);
-            // The metadata of a load is named after the attributes that mean the same.
-            match AttrKind::from_keyword(&module.names[attachment.kind]) {
-                Some(AttrKind::Range) => promise.ranges = Vec::from_iter(constants).as_chunks().0.to_vec(),
-                Some(kind) => promise
-                    .add(kind, constants.next().and_then(|first| module.constants[first].as_unsigned()).unwrap_or(0)),
-                None => {}
-            }
-        }
-        promise
+        let mut says = Promises::default();
+        body.attachments(load).for_each(|attachment| _ = says.add_metadata(module, attachment));
+        Self { subject: Subject::Loaded, says, ..Self::default() }
     }
 
     pub fn of_flags(flags: Flags) -> Self {
         let classes = |flag, classes| if flags.contains(flag) { classes } else { 0 };
         let [negative_infinity, positive_infinity] = class::NUMBERS[0];
         let nans = classes(Flags::NNAN, class::SIGNALLING_NAN | class::QUIET_NAN);
-        Self { excluded_classes: nans | classes(Flags::NINF, negative_infinity | positive_infinity), ..Self::default() }
-    }
-
-    fn add(&mut self, kind: AttrKind, number: u64) {
-        match kind {
-            AttrKind::NoUndef => {}
-            AttrKind::Dereferenceable => self.dereferenceable = self.dereferenceable.max(number),
-            AttrKind::DereferenceableOrNull => self.dereferenceable_or_null = self.dereferenceable_or_null.max(number),
-            AttrKind::NonNull => return self.is_non_null = true,
-            AttrKind::Alignment => return self.align = self.align.max(Align::from_bytes(number).unwrap_or_default()),
-            AttrKind::NoFpClass => return self.excluded_classes |= number as u16,
-            _ => return,
-        }
-        self.is_defined = true;
+        let excluded_classes = nans | classes(Flags::NINF, negative_infinity | positive_infinity);
+        Self { says: Promises { excluded_classes, ..Promises::default() }, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.is_defined && !self.can_poison()
+        !self.says.is_defined && !self.can_poison()
     }
 
     /// Whether the program goes on, with poison, if the promise is broken.
     pub fn can_poison(&self) -> bool {
-        !self.is_defined
-            && (self.is_non_null || self.align != Align::ONE || !self.ranges.is_empty() || self.excluded_classes != 0)
+        !self.says.is_defined
+            && (self.says.is_non_null
+                || self.says.align != Align::ONE
+                || !self.says.ranges.is_empty()
+                || self.says.excluded_classes != 0)
     }
 
     /// Readies the promise to be checked on this value.
     pub fn about(self, module: &Module, value: Operand) -> Self {
         let field = low_bits(lane_bits(module, value.ty));
-        let window =
-            match self.ranges.first().map(|range| range.map(|end| module.constants[end].as_unsigned().unwrap_or(0))) {
-                _ if value.len != 1 || self.excluded_classes != 0 => None,
-                Some([low, high]) => (high.wrapping_sub(low) & field).checked_sub(1).map(|most| [low, most, field]),
-                None => Some([self.is_non_null.into(), u64::MAX - u64::from(self.is_non_null), u64::MAX]),
-            };
+        let window = match self
+            .says
+            .ranges
+            .iter()
+            .flatten()
+            .next()
+            .map(|range| range.map(|end| module.constants[end].as_unsigned().unwrap_or(0)))
+        {
+            _ if value.len != 1 || self.says.ranges.len() > 1 || self.says.excluded_classes != 0 => None,
+            Some([low, high]) => (high.wrapping_sub(low) & field).checked_sub(1).map(|most| [low, most, field]),
+            None => Some([self.says.is_non_null.into(), u64::MAX - u64::from(self.says.is_non_null), u64::MAX]),
+        };
         Self { value: Some(value), window, ..self }
     }
 
@@ -128,14 +100,14 @@ impl Promise {
     pub fn surely_holds(&self, word: Word, memory: &Memory) -> bool {
         let Some([low, most, field]) = self.window else { return false };
         let bytes = self.needed_bytes(word);
-        (word.mask | word.bits & (self.align.bytes() - 1)) == 0
+        (word.mask | word.bits & (self.says.align.bytes() - 1)) == 0
             && word.bits.wrapping_sub(low) & field <= most
             && (bytes == 0 || memory.is_dereferenceable(word.pointer(), bytes))
     }
 
     #[inline(always)]
     fn needed_bytes(&self, pointer: Word) -> u64 {
-        self.dereferenceable.max(if pointer.bits == 0 { 0 } else { self.dereferenceable_or_null })
+        self.says.dereferenceable_bytes.max(if pointer.bits == 0 { 0 } else { self.says.dereferenceable_or_null_bytes })
     }
 }
 
@@ -147,19 +119,19 @@ impl Machine<'_> {
         let mut rest = &mut words[..];
         for (ty, bits) in self.shapes.of(value.ty)?.scalars() {
             let scalar = rest.split_off_mut(..bits.div_ceil(64) as usize).expect("the shape fits the value");
-            let classes = ty.float_kind().filter(|_| promise.excluded_classes != 0);
+            let classes = ty.float_kind().filter(|_| promise.says.excluded_classes != 0);
             let checks = [
-                (promise.is_non_null.then_some(Kind::NonNull), "nonnull"),
-                ((promise.align != Align::ONE).then_some(Kind::Aligned(promise.align)), "align"),
-                (classes.map(|kind| Kind::Float(FloatOp::NotClass(promise.excluded_classes), kind)), "nofpclass"),
+                (promise.says.is_non_null.then_some(Kind::NonNull), "nonnull"),
+                ((promise.says.align != Align::ONE).then_some(Kind::Aligned(promise.says.align)), "align"),
+                (classes.map(|kind| Kind::Float(FloatOp::NotClass(promise.says.excluded_classes), kind)), "nofpclass"),
             ];
             for (kind, name) in checks.into_iter().filter_map(|(kind, name)| Some((kind?, name))) {
                 let checked = self.check_scalar(kind, name, &[Scalar { bits, words: scalar }])?;
                 scalar.copy_from_slice(&checked);
             }
-            self.enforce_ranges(&promise.ranges, bits, scalar)?;
+            promise.says.ranges.iter().try_for_each(|ranges| self.enforce_ranges(ranges, bits, scalar))?;
         }
-        if let Some(origin) = origin_of(&*words).filter(|_| promise.is_defined) {
+        if let Some(origin) = origin_of(&*words).filter(|_| promise.says.is_defined) {
             return Err(undefined_use(format_args!("{} must be defined, but", promise.subject), origin));
         }
         let bytes = promise.needed_bytes(words[0]);

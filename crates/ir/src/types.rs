@@ -34,6 +34,24 @@ impl FloatKind {
             Self::Fp128 | Self::PpcFp128 => 128,
         }
     }
+
+    pub const fn exponent_bits(self) -> u32 {
+        match self {
+            Self::Half => 5,
+            Self::BFloat | Self::Float => 8,
+            Self::Double => 11,
+            Self::X86Fp80 | Self::Fp128 | Self::PpcFp128 => 15,
+        }
+    }
+
+    /// Whether the digit before the point is stored, between the exponent and the fraction.
+    pub const fn stores_unit(self) -> bool {
+        matches!(self, Self::X86Fp80)
+    }
+
+    pub const fn fraction_bits(self) -> u32 {
+        self.bits() - 1 - self.exponent_bits() - self.stores_unit() as u32
+    }
 }
 
 impl Type {

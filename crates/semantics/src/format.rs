@@ -23,15 +23,11 @@ pub struct Format {
 impl Format {
     #[inline]
     pub const fn of(kind: FloatKind) -> Self {
-        let (exponent_bits, fraction_bits) = match kind {
-            FloatKind::Half => (5, 10),
-            FloatKind::BFloat => (8, 7),
-            FloatKind::Float => (8, 23),
-            FloatKind::Double => (11, 52),
-            FloatKind::X86Fp80 => (15, 63),
-            FloatKind::Fp128 | FloatKind::PpcFp128 => (15, 112),
-        };
-        Self { exponent_bits, fraction_bits, stores_unit: matches!(kind, FloatKind::X86Fp80) }
+        Self {
+            exponent_bits: kind.exponent_bits(),
+            fraction_bits: kind.fraction_bits(),
+            stores_unit: kind.stores_unit(),
+        }
     }
 
     #[inline]

@@ -135,15 +135,11 @@ pub(super) struct FloatFormat {
 
 impl FloatFormat {
     pub fn of(kind: FloatKind) -> Self {
-        let (exponent_bits, fraction_bits) = match kind {
-            FloatKind::Half => (5, 10),
-            FloatKind::BFloat => (8, 7),
-            FloatKind::Float => (8, 23),
-            FloatKind::Double => (11, 52),
-            FloatKind::X86Fp80 => (15, 63),
-            FloatKind::Fp128 | FloatKind::PpcFp128 => (15, 112),
-        };
-        Self { fraction_bits, exponent_bits, stores_leading_bit: kind == FloatKind::X86Fp80 }
+        Self {
+            fraction_bits: kind.fraction_bits(),
+            exponent_bits: kind.exponent_bits(),
+            stores_leading_bit: kind.stores_unit(),
+        }
     }
 
     /// The biased exponent of infinity.
