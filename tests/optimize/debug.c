@@ -46,3 +46,14 @@ int f(int n, int *p) {
   }
   return sum + last;
 }
+void endless(unsigned n, int *p) {
+  for (;;) {
+    unsigned x = 0;
+    *p = 1;
+    do x++; while (x < n);
+  }
+}
+void endless_with_a_branch(int *p) {
+  for (;;)
+    if (*p) *p = 0;
+}

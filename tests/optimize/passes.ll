@@ -295,3 +295,41 @@ define i8 @returns_twice(ptr %buffer) {
   %r = add i8 1, 2
   ret i8 %r
 }
+
+; --- hints_keep_to_the_inner_loop
+; RUN: opt -p simplify-flow
+define void @f(i1 %c, ptr %p) {
+entry:
+  br label %outer
+outer:
+  store i8 0, ptr %p
+  br label %inner
+inner:
+  br i1 %c, label %inner, label %latch, !llvm.loop !0
+latch:
+  br label %outer
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
+; CHECK: br i1 %c, label %inner, label %latch, !llvm.loop
+; CHECK: latch:
+; CHECK-NEXT: br label %outer
+
+; --- hints_end_with_their_loop
+; RUN: opt -p simplify-flow
+define void @f(i1 %c, ptr %p) {
+entry:
+  br label %outer
+outer:
+  br i1 %c, label %inner, label %latch
+inner:
+  store i8 0, ptr %p
+  br i1 false, label %inner, label %latch, !llvm.loop !0
+latch:
+  br label %outer
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}
+; CHECK: store i8 0
+; CHECK-NOT: !llvm.loop
+; CHECK: }

@@ -82,6 +82,10 @@ fn bypass_empty_blocks(function: &mut Function) -> bool {
                 continue;
             };
             let target = function.jump_target(empty).expect("an empty block jumps");
+            // The branch would close a second loop, and its hints would count for that one too.
+            if function.leads_back(block, target) && function.has_loop_hints(last) {
+                continue;
+            }
             if function.phis(target).next().is_some() {
                 // A phi has one entry to hand over, and cannot tell two edges from the same block apart.
                 if edge_counts[empty] != 1 || !edges.insert((block, target)) {
@@ -110,8 +114,8 @@ fn may_be_bypassed(function: &Function, block: BlockId) -> bool {
         && function.jump_target(block).is_some()
         && insts[..insts.len() - 1].iter().all(|&inst| function.is_record(inst))
         && !function.is_addressed[block]
-        && cfg.predecessors(block).iter().all(|&before| cfg.rpo_number(before) < cfg.rpo_number(block))
-        && function.attachment(function.terminator(block), "llvm.loop").is_none()
+        && cfg.predecessors(block).iter().all(|&before| !function.leads_back(before, block))
+        && !function.has_loop_hints(function.terminator(block))
 }
 
 /// Makes phis name the heirs, and returns whether there are any.

@@ -5,8 +5,10 @@
 //! `unreachable`. So a pass that goes in reverse post-order meets each definition before its uses, phis aside.
 
 use palisade_ir::{
-    Attachment, AttrKind, AttrList, BlockId, Body, Cfg, Dominators, GlobalId, InstId, Module, Op, Table, Type, Value,
+    Attachment, AttrKind, AttrList, BlockId, Body, Cfg, Dominators, GlobalId, InstId, Metadata, Module, Op, Table,
+    Type, Value,
 };
+use palisade_semantics::flushes_subnormals;
 use rustc_hash::FxHashSet;
 
 pub struct Function<'a> {
@@ -41,15 +43,12 @@ impl<'a> Function<'a> {
     ) -> Self {
         let list = module.globals[id].as_function().expect("a function").attributes;
         let attributes = module.attributes.of_function(list);
-        let flushes = |key| attributes.string(&module.names, key).is_some_and(|mode| mode != b"ieee,ieee");
         let mut function = Self {
             module,
             attributes: list,
             cfg: Cfg::default(),
             is_addressed: body.blocks.ids().map(|block| addressed.contains(&(id, block))).collect(),
-            has_default_floats: !attributes.has(AttrKind::StrictFp)
-                && !flushes("denormal-fp-math")
-                && !flushes("denormal-fp-math-f32"),
+            has_default_floats: !attributes.has(AttrKind::StrictFp) && !flushes_subnormals(module, attributes),
             changed: false,
             fates: Table::filled(body.insts.len(), Fate::Stays),
             has_pending_edits: false,
@@ -99,6 +98,20 @@ impl<'a> Function<'a> {
         self.body.attachments(inst).find(|attachment| self.module.names[attachment.kind] == *kind.as_bytes())
     }
 
+    /// Whether a branch says more of its loop than where it is in the source, which is all that `-g` adds.
+    pub fn has_loop_hints(&self, branch: InstId) -> bool {
+        let metadata = &self.module.metadata;
+        self.attachment(branch, "llvm.loop").is_some_and(|hints| {
+            let mut operands = metadata[hints.node].operands().iter().flatten();
+            operands.any(|&operand| operand != hints.node && !matches!(metadata[operand], Metadata::Node { .. }))
+        })
+    }
+
+    /// Whether an edge between these blocks would lead back, as one from the end of a loop to its head does.
+    pub fn leads_back(&self, from: BlockId, to: BlockId) -> bool {
+        self.cfg.rpo_number(to) <= self.cfg.rpo_number(from)
+    }
+
     /// Makes an instruction with the source location of `origin`. It is in no block yet.
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], origin: InstId) -> InstId {
         let inst = self.body.create(op, ty, operands, self.body.place(origin));
@@ -113,7 +126,12 @@ impl<'a> Function<'a> {
         let old = self.body.blocks[block].insts.pop().expect("a valid block has a terminator");
         let new = self.create(Op::Br, Type::VOID, &[target.into()], old);
         self.body.blocks[block].insts.push(new);
-        self.attachment(old, "llvm.loop").into_iter().for_each(|hints| self.body.attach(new, hints));
+        // Hints are about the loop that the branch closes, and must not outlive it.
+        let mut heads = self.cfg.successors(block).iter().filter(|&&to| self.leads_back(block, to));
+        let closes_same_loop = self.leads_back(block, target) && heads.all(|&head| head == target);
+        if let Some(hints) = self.attachment(old, "llvm.loop").filter(|_| closes_same_loop) {
+            self.body.attach(new, hints);
+        }
         self.remove(old);
     }
 

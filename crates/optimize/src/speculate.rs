@@ -47,8 +47,11 @@ impl Fork {
             (_, Some(join)) if join == then => (join, [head, otherwise]),
             _ => return None,
         };
-        let goes_forward = cfg.rpo_number(join) > cfg.rpo_number(head);
-        (goes_forward && cfg.predecessors(join).len() <= MOST_EDGES).then_some(Self { head, join, ways })
+        (!function.leads_back(head, join) && cfg.predecessors(join).len() <= MOST_EDGES).then_some(Self {
+            head,
+            join,
+            ways,
+        })
     }
 
     /// What the arms hold, less their branches.
