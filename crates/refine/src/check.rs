@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use palisade_ir::{AttrKind, Type};
-use palisade_semantics::{Bits, Lane, Model};
+use palisade_semantics::{Bits, Lane, Model, flushes_subnormals};
 
 use crate::compare::Comparison;
 use crate::describe::describe;
@@ -105,11 +105,16 @@ fn beyond(bound: u32) -> Stop {
 fn refuse_odd_settings(functions: [&Function<'_>; 2]) -> Result<(), Stop> {
     let pointer = functions[0].module.data_layout().pointer(0);
     let [own, other] = functions.map(|function| function.attributes().has(AttrKind::NullPointerIsValid));
-    let flushes = |function: &Function<'_>| {
-        let modes = ["denormal-fp-math", "denormal-fp-math-f32"]
-            .map(|key| function.attributes().string(&function.module.names, key));
-        modes.into_iter().flatten().any(|mode| mode != b"ieee" && mode != b"ieee,ieee")
-    };
+    let [own_entry, other_entry] = functions.map(|function| {
+        let entry = function.module.globals[function.id].as_function().expect("it has a body");
+        describe(function.module, |text| text.entry(entry))
+    });
+    // They decide in which registers vectors and floating-point numbers are passed.
+    let [own_machine, other_machine] = functions.map(|function| {
+        ["target-cpu", "target-features", "use-soft-float"]
+            .map(|key| function.attributes().string(&function.module.names, key))
+    });
+    let flushes = |function: &Function<'_>| flushes_subnormals(function.module, function.attributes());
     let faults = [
         (
             pointer.size_bits != pointer.index_bits
@@ -118,6 +123,8 @@ fn refuse_odd_settings(functions: [&Function<'_>; 2]) -> Result<(), Stop> {
             "this size of pointer",
         ),
         (own != other, "a change of `null_pointer_is_valid`"),
+        (own_entry != other_entry, "a change of the calling convention, `gc`, `prefix` or `prologue`"),
+        (own_machine != other_machine, "a change of the processor or its features"),
         (functions.into_iter().any(flushes), "flushing subnormal numbers"),
     ];
     faults

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use palisade_ir::{
-    AttrList, AttrSet, Attribute, Body, Constant, ConstantKind, GlobalId, GlobalKind, InstId, Metadata, MetadataId,
-    MetadataOperand, Module, Op, Type, TypeKind, Value, ValueKind,
+    AttrList, AttrSet, Attribute, Body, Constant, ConstantKind, Function, GlobalId, GlobalKind, InstId, Metadata,
+    MetadataId, MetadataOperand, Module, Op, Type, TypeKind, Value, ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -59,8 +59,35 @@ impl Description<'_> {
             }
             put!(self, ";");
         }
+        let named = self.globals.len();
         for global in self.globals.clone() {
             self.global(global);
+        }
+        self.data_behind(named);
+    }
+
+    /// A variable, with the constants that can be reached from it.
+    pub fn variable(&mut self, id: GlobalId) {
+        self.global(id);
+        self.data_behind(0);
+    }
+
+    /// Follows the globals that were named, from this one on, through constants and aliases to any depth.
+    fn data_behind(&mut self, mut next: usize) {
+        while let Some(&global) = self.globals.get(next) {
+            if self.module.globals[global].as_function().is_none() {
+                self.global(global);
+            }
+            next += 1;
+        }
+    }
+
+    /// How a function is entered, less its attributes.
+    pub fn entry(&mut self, function: &Function) {
+        put!(self, "{:?}", (function.convention, &self.module.names[function.gc]));
+        for data in [function.prefix, function.prologue] {
+            put!(self, "{}", data.is_some());
+            data.into_iter().for_each(|value| self.constant(value));
         }
     }
 
@@ -116,7 +143,7 @@ impl Description<'_> {
     }
 
     /// What a function that names a global may rely on.
-    pub fn global(&mut self, id: GlobalId) {
+    fn global(&mut self, id: GlobalId) {
         let global = &self.module.globals[id];
         put!(self, "{:?}", (global.align, global.linkage, global.thread_local, global.address_space));
         self.ty(global.value_type);
@@ -130,7 +157,7 @@ impl Description<'_> {
                     .for_each(|value| self.constant(value));
             }
             GlobalKind::Function(function) => {
-                put!(self, "{:?}", function.convention);
+                self.entry(function);
                 self.attribute_list(function.attributes);
                 function.personality.into_iter().for_each(|value| self.constant(value));
             }

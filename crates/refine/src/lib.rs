@@ -12,6 +12,7 @@ mod describe;
 mod function;
 mod logic;
 mod memory;
+mod opaque;
 mod report;
 mod run;
 mod value;

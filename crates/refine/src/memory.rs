@@ -45,7 +45,7 @@ impl<'t> Byte<'t> {
         }
     }
 
-    fn terms(self) -> [Term<'t>; 4] {
+    pub fn terms(self) -> [Term<'t>; 4] {
         [self.lane.bits, self.lane.poison, self.block, self.is_fresh]
     }
 }

@@ -38,10 +38,13 @@ bitflags::bitflags! {
         /// Some uses capture too much, though returning it does not.
         const LITTLE_CAPTURE = 8;
         const ARGUMENT = 16;
+        /// The address must not be looked at, and for the second not even to see whether it is null.
+        const HIDES_ADDRESS = 32;
+        const HIDES_NULL = 64;
     }
 }
 
-pub const TAG_BITS: u32 = 5;
+pub const TAG_BITS: u32 = 7;
 
 /// A byte of memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -11,7 +11,7 @@ use palisade_semantics::{Bits, Model};
 use rustc_hash::FxHashMap;
 
 use crate::describe::describe;
-use crate::logic::{Side, Term, Terms, Traits};
+use crate::logic::{Op, Side, Term, Terms, Traits};
 
 pub const BLOCK_BITS: u32 = 16;
 pub const FIRST_LOCAL: u32 = 1 << (BLOCK_BITS - 1);
@@ -154,7 +154,7 @@ impl<'t> World<'t> {
             return Ok(self.block(position as u32 + 1));
         }
         let variable = global.as_variable();
-        let description = describe(module, |text| variable.into_iter().for_each(|_| text.global(id)));
+        let description = describe(module, |text| variable.into_iter().for_each(|_| text.variable(id)));
         let mut globals = self.globals.borrow_mut();
         let position = position.unwrap_or(globals.len());
         if position == globals.len() {
@@ -320,4 +320,18 @@ pub fn same_block<'t>(a: Term<'t>, b: Term<'t>) -> Term<'t> {
 
 pub fn is_local(block: Term<'_>) -> Term<'_> {
     block.by_cases(Bits::sign)
+}
+
+/// A term that is the same for two blocks only if their pointers are derived from the same argument, load or call.
+/// Promises such as `noalias` tell apart pointers that are otherwise equal.
+pub fn origin(block: Term<'_>) -> Term<'_> {
+    block.by_cases(|mut part| {
+        while let (Op::Concat | Op::Extract(_), Some(&low)) = (part.op(), part.args().last()) {
+            part = low;
+        }
+        match part.op() {
+            Op::Apply(name) => part.terms.apply(&format!("origin {name}"), BLOCK_BITS, &part.args()),
+            _ => block.zeros(),
+        }
+    })
 }

@@ -6,6 +6,7 @@ use super::{Comparison, Difference};
 use crate::function::Function;
 use crate::logic::Term;
 use crate::run::{Behaviour, Effects, Event};
+use crate::value::Tags;
 
 impl<'t> Comparison<'_, 't> {
     fn callee<'e>(event: &'e Event<'t>) -> &'e str {
@@ -98,6 +99,23 @@ impl<'t> Comparison<'_, 't> {
         self.add(Difference::certain(both & promises_more & is_clear), &reason);
         self.add_doubt(both & promises_more & !is_clear, &reason);
         self.world.doubt(both & promises_less, &format!("the target promises less of {call}"));
+        self.possible.add(
+            both & self.limits_more(source, target),
+            &format!("the target limits a pointer that goes into {call}"),
+        );
+    }
+
+    /// Whether the target has promises about all pointers that are derived from an argument, which the source has not.
+    /// The attributes of the call itself do not make up for that, since they end with it.
+    fn limits_more(&self, source: &Event<'t>, target: &Event<'t>) -> Term<'t> {
+        let new_limits = target.leaked_arguments().flat_map(|(index, other)| {
+            let own = source.arguments[index][0];
+            [Tags::NO_READ, Tags::NO_WRITE].map(|limit| other.is_tagged(limit) & !own.is_tagged(limit))
+        });
+        let new_origins = source.arguments.iter().zip(&target.arguments).filter_map(|([own, _], [other, _])| {
+            Some(!own.lane.is_poison() & self.has_other_origin(own.provenance?.block, other.provenance?.block))
+        });
+        self.world.terms.any(new_limits.chain(new_origins))
     }
 
     /// Calls that write nothing may be dropped or merged, but not made up.

@@ -1,5 +1,6 @@
 //! The ways in which the behaviour of the target can fail to refine that of the source.
 
+mod aliasing;
 mod calls;
 mod promises;
 
@@ -44,6 +45,8 @@ impl<'t> Difference<'t> {
 pub struct Comparison<'a, 't> {
     world: &'a World<'t>,
     functions: [&'a Function<'a>; 2],
+    /// Whether the target makes promises that depend on which pointer another is derived from.
+    origins_matter: bool,
     /// Unless one of these holds, the target refines the source.
     pub possible: Findings<'t>,
     /// If one of these holds and no doubt does, it does not.
@@ -62,7 +65,8 @@ impl<'a, 't> Comparison<'a, 't> {
         target: &Behaviour<'t>,
     ) -> Self {
         let (possible, certain, pairs, bytes) = Default::default();
-        let mut this = Self { world, functions, possible, certain, pairs, bytes };
+        let origins_matter = target.leaks || aliasing::has_noalias(functions[1]);
+        let mut this = Self { world, functions, origins_matter, possible, certain, pairs, bytes };
         this.writing_calls(source, target);
         this.pure_calls(source, target);
         this.add(Difference::certain(source.returns & !target.returns), "the source returns and the target does not");
@@ -75,7 +79,8 @@ impl<'a, 't> Comparison<'a, 't> {
         this.locals(source, target);
         this.attributes(source, target);
         this.punning(&source.typed, &target.typed);
-        this.aliasing(&source.tagged, &target.tagged);
+        this.aliasing(&source.accesses, &target.accesses);
+        this.observations(&source.observations, &target.observations);
         this
     }
 
@@ -147,7 +152,9 @@ impl<'a, 't> Comparison<'a, 't> {
         let plain = source.is_fresh.select(target.lane.is_poison(), differs | is_undef);
         // The source may hold a stored undef, which is as good as a fresh one.
         let may_be_undef = plain.truth(source.lane.bits.has(Traits::UNDEF)) & target.is_fresh;
-        let lost = Difference::possible(has_pointer & !same_block(source.block, target.block));
+        let lost = Difference::possible(
+            has_pointer & (!same_block(source.block, target.block) | self.has_other_origin(source.block, target.block)),
+        );
         // Optimisers drop stores of undef, padding above all, though what was there may be poison.
         Difference::certain(plain).surely_when(!may_be_undef & !source.is_fresh).or(lost)
     }

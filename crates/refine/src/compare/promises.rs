@@ -6,37 +6,8 @@ use palisade_semantics::Bits;
 
 use super::Comparison;
 use crate::describe::describe;
-use crate::run::{Behaviour, Effects, TaggedAccess, TypedAccess};
-use crate::world::same_block;
-
-/// Attributes of a function or its parameters that are not modelled: the target may only keep those of the source.
-const OPAQUE_ATTRIBUTES: &[AttrKind] = {
-    use AttrKind::*;
-    &[
-        AllocKind,
-        AllocSize,
-        ByRef,
-        ByVal,
-        DeadOnReturn,
-        DeadOnUnwind,
-        InAlloca,
-        InReg,
-        Initializes,
-        Nest,
-        NoAlias,
-        NoCallback,
-        NoCreateUndefOrPoison,
-        NoRecurse,
-        NoSync,
-        SignExt,
-        Speculatable,
-        StructRet,
-        ZeroExt,
-    ]
-};
-
-/// Those of them that let the target do more, so that it needs them in the source.
-const LICENSING_ATTRIBUTES: &[AttrKind] = &[AttrKind::DeadOnReturn, AttrKind::DeadOnUnwind, AttrKind::Initializes];
+use crate::opaque::{ABI_ATTRIBUTES, LICENSING_ATTRIBUTES, OPAQUE_ATTRIBUTES};
+use crate::run::{Behaviour, Effects, TypedAccess};
 
 impl<'t> Comparison<'_, 't> {
     pub(super) fn attributes(&mut self, source: &Behaviour<'t>, target: &Behaviour<'t>) {
@@ -60,13 +31,14 @@ impl<'t> Comparison<'_, 't> {
                 }
                 AttrKind::Memory => {
                     let [own, other] = self.functions.map(|function| Effects::of(&[function.attributes()]));
-                    makes_calls & terms.truth(!own.is_within(other))
+                    (makes_calls | terms.truth(target.leaks)) & terms.truth(!own.is_within(other))
                 }
                 AttrKind::NoFree if !is_param => makes_calls,
                 AttrKind::Captures => {
                     terms.truth(self.functions[1].param_attributes(added.1 - 2).int(*kind) != Some(0))
                 }
-                _ => terms.truth(OPAQUE_ATTRIBUTES.contains(kind) || *kind == AttrKind::NoFree),
+                AttrKind::Writable => continue,
+                _ => terms.truth(OPAQUE_ATTRIBUTES.contains(kind) || ABI_ATTRIBUTES.contains(kind)),
             };
             self.possible.add(matters, &format!("the target adds `{kind}`, which is not modelled"));
         }
@@ -77,10 +49,7 @@ impl<'t> Comparison<'_, 't> {
                 (has_calls & terms.truth(limits_callees)) | terms.truth((*kind, *position) == (AttrKind::NoAlias, 1));
             self.world.doubt(matters, &format!("`{kind}` is not modelled"));
             self.world.doubt(terms.truth(LICENSING_ATTRIBUTES.contains(kind)), &format!("`{kind}` is not modelled"));
-            let is_abi = matches!(
-                kind,
-                AttrKind::ByVal | AttrKind::SignExt | AttrKind::ZeroExt | AttrKind::InReg | AttrKind::StructRet
-            );
+            let is_abi = ABI_ATTRIBUTES.contains(kind);
             self.possible.add(terms.truth(is_abi && !other.contains(kept)), &format!("the target drops `{kind}`"));
             self.world
                 .doubt(terms.truth(*kind == AttrKind::ByVal && !other.contains(kept)), "the target drops `byval`");
@@ -110,42 +79,5 @@ impl<'t> Comparison<'_, 't> {
         let [own, other] = [source, target].map(|side| puns(side, side, true));
         self.possible.add((other & terms.truth(own.never())) | puns(target, source, false), REASON);
         self.world.doubt(own | other, REASON);
-    }
-
-    pub(super) fn aliasing(&mut self, source: &[TaggedAccess<'t>], target: &[TaggedAccess<'t>]) {
-        let terms = self.world.terms;
-        let what = |access: &TaggedAccess<'t>| if access.tag.is_some() { "`!tbaa`" } else { "`noalias`" };
-        for other in target {
-            if self.is_cut_short() {
-                return;
-            }
-            let alike = || {
-                source.iter().filter(|own| own.tag == other.tag && own.writes >= other.writes && own.size == other.size)
-            };
-            let has_twin = alike().any(|own| own.at == other.at);
-            let covers = |own: &TaggedAccess<'t>| {
-                own.guard & same_block(own.at.block, other.at.block) & own.at.offset.equals(other.at.offset)
-            };
-            let is_covered = terms.any(alike().filter(|own| !has_twin || own.at == other.at).map(covers));
-            self.possible.add(
-                other.guard & !is_covered,
-                &format!("the target has a new access under {}, which is not modelled", what(other)),
-            );
-        }
-        for (position, b) in source.iter().enumerate() {
-            if self.is_cut_short() {
-                return;
-            }
-            let may_conflict = |a: &&TaggedAccess<'t>| {
-                (a.writes || b.writes) && a.tag.is_some() == b.tag.is_some() && (a.tag != b.tag || a.tag.is_none())
-            };
-            let meets = |a: &TaggedAccess<'t>| {
-                a.guard & same_block(a.at.block, b.at.block) & terms.truth(a.at.block != b.at.block || a.tag.is_some())
-            };
-            self.world.doubt(
-                b.guard & terms.any(source[..position].iter().filter(may_conflict).map(meets)),
-                &format!("{} is not modelled", what(b)),
-            );
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Loads and stores, and when they are undefined.
 
-use palisade_ir::{Align, AttrKind, InstId, Result, Type};
+use palisade_ir::{Align, InstId, Result, Type};
 use palisade_semantics::{Bits, Lane, Model};
 
 use super::attribute::{READ, WRITE};
@@ -9,17 +9,6 @@ use crate::logic::{Op, Term};
 use crate::memory::{Byte, Change, Probe};
 use crate::value::{Place, Scalar, Tags, Value, pieces};
 use crate::world::{is_local, same_block};
-
-/// An access under a promise about aliasing. Such promises are not modelled; but if each such access of the target is
-/// also one of the source, then the target breaks a promise only if the source does.
-pub struct TaggedAccess<'t> {
-    pub guard: Term<'t>,
-    pub at: Place<'t>,
-    pub size: Term<'t>,
-    pub writes: bool,
-    /// The type that `!tbaa` gives; `None` for any access in a function with `noalias` parameters.
-    pub tag: Option<String>,
-}
 
 /// A load or store of one scalar, other than a store of zeros.
 pub struct TypedAccess<'t> {
@@ -116,12 +105,7 @@ impl<'t> Run<'_, 't> {
         self.undefined_if(self.is_misaligned(pointer, align.log2()), "an access is misaligned");
         self.undefined_if(self.truth(writes) & !self.is_writable(at.block), "constant memory is written");
         self.check_permission(pointer, mode);
-        let has_noalias =
-            (0..self.params.len()).any(|index| self.function.param_attributes(index).has(AttrKind::NoAlias));
-        let type_tag = self.inst.and_then(|inst| self.type_tag(inst));
-        for tag in has_noalias.then_some(None).into_iter().chain(type_tag.map(Some)) {
-            self.behaviour.tagged.push(TaggedAccess { guard: self.guard & !is_local(at.block), at, size, writes, tag });
-        }
+        self.note_access(at, size, writes);
         self.guard = outer;
         at
     }

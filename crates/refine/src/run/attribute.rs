@@ -1,10 +1,9 @@
 //! What attributes and metadata promise of values and of memory.
 
-use palisade_ir::{AttrKind, AttrSetData, Attribute, Constant, InstId, Metadata, MetadataId, Result, Type};
-use palisade_semantics::{Bits, FloatOp, Kind, Lane, Model};
+use palisade_ir::{AttrKind, AttrSetData, Constant, InstId, Result, Type};
+use palisade_semantics::{Bits, FloatOp, Kind, Lane, Model, Promises};
 
 use super::Run;
-use crate::describe::describe;
 use crate::logic::{Side, Substitution, Term, Traits};
 use crate::value::{Place, Provenance, Scalar, TAG_BITS, Tags, Value, scalar_types};
 use crate::world::same_block;
@@ -64,6 +63,8 @@ impl Effects {
 pub fn tags(sets: &[&AttrSetData]) -> Tags {
     /// In the number of `captures(...)`: all that can be captured, other than through the result and through it.
     const CAPTURES_ALL: u64 = 0xff;
+    const CAPTURES_NULL: u64 = 0x10;
+    const CAPTURES_ADDRESS: u64 = 0x20;
     let has = |kind: AttrKind| sets.iter().any(|set| set.has(kind));
     let captures = sets.iter().filter_map(|set| set.int(AttrKind::Captures)).fold(CAPTURES_ALL, |all, bits| all & bits);
     let mut tags = Tags::empty();
@@ -71,40 +72,9 @@ pub fn tags(sets: &[&AttrSetData]) -> Tags {
     tags.set(Tags::NO_WRITE, has(AttrKind::ReadNone) || has(AttrKind::ReadOnly));
     tags.set(Tags::NO_CAPTURE, captures == 0);
     tags.set(Tags::LITTLE_CAPTURE, captures != CAPTURES_ALL);
+    tags.set(Tags::HIDES_ADDRESS, captures & CAPTURES_ADDRESS == 0);
+    tags.set(Tags::HIDES_NULL, captures & CAPTURES_NULL == 0);
     tags
-}
-
-/// What is promised of a value, whether by attributes or by metadata.
-#[derive(Default)]
-struct Promises {
-    /// The value is in one range of each list.
-    ranges: Vec<Vec<[Constant; 2]>>,
-    excluded_classes: u64,
-    align_bytes: u64,
-    non_null: bool,
-    well_defined: bool,
-    dereferenceable_bytes: u64,
-    dereferenceable_or_null_bytes: u64,
-}
-
-impl Promises {
-    fn of(sets: &[&AttrSetData]) -> Self {
-        let numbers = |kind: AttrKind| sets.iter().filter_map(move |set| set.int(kind));
-        let largest = |kind: AttrKind| numbers(kind).max().unwrap_or(0);
-        let range = |set: &&AttrSetData| match set.get(AttrKind::Range)? {
-            &Attribute::Range(low, high) => Some(vec![[low, high]]),
-            _ => None,
-        };
-        Self {
-            ranges: sets.iter().filter_map(range).collect(),
-            excluded_classes: numbers(AttrKind::NoFpClass).fold(0, |all, classes| all | classes),
-            align_bytes: largest(AttrKind::Alignment),
-            non_null: sets.iter().any(|set| set.has(AttrKind::NonNull)),
-            well_defined: sets.iter().any(|set| set.has(AttrKind::NoUndef)),
-            dereferenceable_bytes: largest(AttrKind::Dereferenceable),
-            dereferenceable_or_null_bytes: largest(AttrKind::DereferenceableOrNull),
-        }
-    }
 }
 
 impl<'t> Run<'_, 't> {
@@ -121,6 +91,9 @@ impl<'t> Run<'_, 't> {
             let mut value = self.apply_attributes(&[set], value, ty, "an argument")?.to_vec();
             let mut tags = tags(&[set]);
             tags.set(Tags::ARGUMENT, Effects::of(&[self.own_attributes()]) != Effects::ANY);
+            if set.has(AttrKind::NonNull) || set.has(AttrKind::Dereferenceable) {
+                tags.remove(Tags::HIDES_NULL);
+            }
             for scalar in &mut value {
                 let tags = self.world.terms.number(TAG_BITS, tags.bits().into());
                 scalar.provenance = scalar.provenance.map(|provenance| Provenance { tags, ..provenance });
@@ -175,37 +148,18 @@ impl<'t> Run<'_, 't> {
         ty: Type,
         what: &str,
     ) -> Result<Value<'t>> {
-        self.apply_promises(&Promises::of(sets), value, ty, what)
+        self.apply_promises(&Promises::of_attributes(sets.iter().copied()), value, ty, what)
     }
 
     pub(super) fn apply_metadata(&mut self, inst: InstId, value: Value<'t>) -> Result<Value<'t>> {
         let (module, mut promises) = (self.module, Promises::default());
-        let constant = |node: &Option<MetadataId>| match module.metadata[(*node)?] {
-            Metadata::Constant(constant) => Some(constant),
-            _ => None,
-        };
         for attachment in self.body.attachments(inst) {
-            let constants: Vec<_> = module.metadata[attachment.node].operands().iter().filter_map(constant).collect();
-            let number = constants.first().and_then(|&first| module.constants[first].as_unsigned()).unwrap_or(0);
-            match &*module.names.lossy(attachment.kind) {
-                "range" => promises.ranges.push(constants.as_chunks().0.to_vec()),
-                "nofpclass" => promises.excluded_classes = number,
-                "align" => promises.align_bytes = number,
-                "nonnull" => promises.non_null = true,
-                "noundef" => promises.well_defined = true,
-                "dereferenceable" => promises.dereferenceable_bytes = number,
-                "dereferenceable_or_null" => promises.dereferenceable_or_null_bytes = number,
-                kind if HARMLESS_METADATA.contains(&kind) => {}
-                kind => self.gap_if(self.truth(true), &format!("`!{kind}`")),
+            let kind = module.names.lossy(attachment.kind);
+            if !promises.add_metadata(module, attachment) && !HARMLESS_METADATA.contains(&&*kind) {
+                self.gap_if(self.truth(true), &format!("`!{kind}`"));
             }
         }
         self.apply_promises(&promises, value, self.body.insts[inst].ty, "a value")
-    }
-
-    pub(super) fn type_tag(&self, inst: InstId) -> Option<String> {
-        let tag =
-            self.body.attachments(inst).find(|attachment| self.module.names[attachment.kind].starts_with(b"tbaa"))?;
-        Some(describe(self.module, |text| text.metadata(tag.node)))
     }
 
     fn apply_promises(&mut self, promises: &Promises, value: Value<'t>, ty: Type, what: &str) -> Result<Value<'t>> {
@@ -219,13 +173,13 @@ impl<'t> Run<'_, 't> {
                 scalar = self.in_ranges(scalar, ranges)?;
             }
             if let Some(kind) = ty.float_kind().filter(|_| promises.excluded_classes != 0) {
-                scalar = self
-                    .operate(Kind::Float(FloatOp::NotClass(promises.excluded_classes as u16), kind).into(), &[scalar]);
+                scalar =
+                    self.operate(Kind::Float(FloatOp::NotClass(promises.excluded_classes), kind).into(), &[scalar]);
             }
             if ty == Type::PTR {
                 scalar = self.promised_pointer(promises, scalar, what);
             }
-            result.push(if promises.well_defined {
+            result.push(if promises.is_defined {
                 self.well_defined(scalar, &format!("{what} that is `noundef`"))
             } else {
                 scalar
@@ -246,14 +200,14 @@ impl<'t> Run<'_, 't> {
     }
 
     fn promised_pointer(&mut self, promises: &Promises, mut pointer: Scalar<'t>, what: &str) -> Scalar<'t> {
-        if promises.non_null {
+        if promises.is_non_null {
             let is_null = match self.world.model {
                 Model::Bitwise if !pointer.lane.poison.never() => self.address(pointer, false).least().is_zero(),
                 _ => self.is_null(pointer),
             };
             pointer = pointer.poison_if(is_null);
         }
-        pointer = pointer.poison_if(self.is_misaligned(pointer, promises.align_bytes.max(1).ilog2() as u8));
+        pointer = pointer.poison_if(self.is_misaligned(pointer, promises.align.log2()));
         for (bytes, may_be_null) in
             [(promises.dereferenceable_bytes, false), (promises.dereferenceable_or_null_bytes, true)]
         {

@@ -1,79 +1,18 @@
 //! Calls: what their attributes say, and how one of an unknown function becomes an event.
 
-use palisade_ir::{self as ir, Align, AttrKind, AttrSetData, Call, ConstantKind, InstId, Op, Result, TailKind, Type};
+use palisade_ir::{Align, AttrKind, AttrSetData, Call, ConstantKind, InstId, Op, Result, TailKind, Type};
 
 use rustc_hash::FxHashMap;
 
 use super::attribute::{READ, tags};
+use super::site::Site;
 use super::{Effects, Event, Run, library, unsupported};
 use crate::describe::describe;
 use crate::logic::Term;
+use crate::opaque::{ABI_ATTRIBUTES, OPAQUE_ATTRIBUTES, RESTRICTING_ATTRIBUTES};
 use crate::value::{Scalar, Tags, Value};
 
 const BYVAL_LIMIT_BYTES: u64 = 1024;
-
-/// Attributes of a call that are not modelled. The target may only keep those that the source has.
-const OPAQUE_ATTRIBUTES: &[AttrKind] = {
-    use AttrKind::*;
-    &[
-        AllocKind,
-        AllocSize,
-        Captures,
-        DeadOnReturn,
-        DeadOnUnwind,
-        InAlloca,
-        InReg,
-        Initializes,
-        Nest,
-        NoAlias,
-        NoCallback,
-        NoCreateUndefOrPoison,
-        NoFree,
-        NoRecurse,
-        NoSync,
-        Preallocated,
-        SignExt,
-        StructRet,
-        Writable,
-        ZeroExt,
-    ]
-};
-
-/// Those of them without which a run may do what is really ruled out.
-const RESTRICTING_ATTRIBUTES: &[AttrKind] = {
-    use AttrKind::*;
-    &[AllocKind, AllocSize, DeadOnReturn, Initializes, NoAlias, NoCallback, NoCreateUndefOrPoison]
-};
-
-/// The attributes of a call site and of its callee.
-struct Site<'a> {
-    module: &'a ir::Module,
-    lists: Vec<&'a ir::AttrListData>,
-    /// Set for the intrinsics that only mark an event.
-    implied: Option<(Effects, &'static [AttrKind])>,
-}
-
-impl<'a> Site<'a> {
-    fn sets(&self, pick: impl Fn(&ir::AttrListData) -> ir::AttrSet) -> Vec<&'a AttrSetData> {
-        self.lists.iter().map(|list| &self.module.attributes[pick(list)]).collect()
-    }
-
-    fn has(&self, kind: AttrKind) -> bool {
-        self.implied.is_some_and(|implied| implied.1.contains(&kind))
-            || self.sets(|list| list.function).iter().any(|set| set.has(kind))
-    }
-
-    /// Each attribute, with where it stands.
-    fn attributes(&self) -> impl Iterator<Item = (usize, &'a ir::Attribute)> {
-        let sets = self
-            .lists
-            .iter()
-            .flat_map(|list| [&list.function, &list.result].into_iter().chain(&list.params).enumerate());
-        sets.flat_map(|(position, &set)| {
-            self.module.attributes[set].attributes().iter().map(move |each| (position, each))
-        })
-    }
-}
 
 impl<'a, 't> Run<'a, 't> {
     /// The result of a `call` or an `invoke`, and whether an `invoke` throws.
@@ -118,9 +57,7 @@ impl<'a, 't> Run<'a, 't> {
             self.gap_if(on_stack, "a `tail` call that can reach the stack");
         }
         let known = match callee.filter(|_| site.lists.len() == 2) {
-            Some(callee) => {
-                self.builtin(inst, callee, &arguments, site.has(AttrKind::NoBuiltin) && !site.has(AttrKind::Builtin))?
-            }
+            Some(callee) => self.builtin(inst, callee, &site, &arguments)?,
             None => None,
         };
         let (value, throws) = match known {
@@ -148,15 +85,12 @@ impl<'a, 't> Run<'a, 't> {
         event.effects = site.implied.map_or_else(|| Effects::of(&site.sets(|list| list.function)), |implied| implied.0);
         event.is_movable = site.implied.is_none() && (event.effects != Effects::ANY || site.has(AttrKind::WillReturn));
         event.is_speculatable = site.has(AttrKind::Speculatable);
-        for (position, attribute) in site.attributes() {
-            let Some(kind) = attribute.kind().filter(|kind| OPAQUE_ATTRIBUTES.contains(kind)) else { continue };
-            event
-                .opaque_attributes
-                .push(format!("{position} {}", describe(self.module, |text| text.attribute(attribute))));
-            self.doubt_if(
-                self.truth(RESTRICTING_ATTRIBUTES.contains(&kind) && site.implied.is_none()),
-                &format!("`{kind}` is not modelled"),
-            );
+        event.signature += &self.describe_passing(call, site);
+        event.opaque_attributes.extend(site.describe(|kind| OPAQUE_ATTRIBUTES.contains(&kind)));
+        for kind in site.attributes().filter_map(|(_, attribute)| attribute.kind()) {
+            if RESTRICTING_ATTRIBUTES.contains(&kind) && site.implied.is_none() {
+                self.doubt_if(self.truth(true), &format!("`{kind}` is not modelled"));
+            }
         }
         let mut returned = None;
         for (index, value) in arguments.iter().enumerate() {
@@ -173,6 +107,7 @@ impl<'a, 't> Run<'a, 't> {
         if !call.site.bundles.is_empty() {
             self.doubt_if(self.truth(true), "operand bundles are not modelled");
             self.gap_if(self.truth(true), "an operand bundle");
+            event.effects = Effects::ANY;
         }
         let catches = matches!(self.body.insts[inst].op, Op::Invoke(_)) && !site.has(AttrKind::NoUnwind);
         if catches {
@@ -184,11 +119,7 @@ impl<'a, 't> Run<'a, 't> {
         let ty = self.body.insts[inst].ty;
         let mut value = self.unknown_value("result", key, ty)?;
         if let Some(argument) = returned {
-            let is_it = argument
-                .iter()
-                .zip(value.iter())
-                .map(|(a, b)| a.lane.is_poison() | (a.equals(*b) & !b.lane.is_poison()));
-            let differs = !self.world.terms.all(is_it);
+            let differs = self.is_other_value(argument, &value);
             self.undefined_if(differs & !throws, "a call does not return its `returned` argument");
             value = argument.clone();
         }
@@ -203,7 +134,7 @@ impl<'a, 't> Run<'a, 't> {
                 text.ty(body.type_of(module, argument));
                 argument.as_metadata().into_iter().for_each(|_| text.operand(body, argument, &FxHashMap::default()));
             }
-        }) + &format!("{:?}", call.site.convention);
+        });
         if let Some(asm) =
             call.callee.as_constant().filter(|&it| matches!(module.constants[it].kind, ConstantKind::InlineAsm(_)))
         {
@@ -231,6 +162,14 @@ impl<'a, 't> Run<'a, 't> {
         Ok(())
     }
 
+    /// What decides how the callee is reached and gets its arguments. `pass_copy` adds what matters of `byval`.
+    fn describe_passing(&self, call: Call<'_>, site: &Site<'_>) -> String {
+        let attributes = site.describe(|kind| ABI_ATTRIBUTES.contains(&kind) && kind != AttrKind::ByVal);
+        let bundles = call.site.bundles.iter().map(|bundle| (&self.module.names[bundle.tag], bundle.operand_count));
+        let must_jump = call.site.tail == Some(TailKind::MustTail);
+        format!("{:?}", (call.site.convention, must_jump, attributes, Vec::from_iter(bundles)))
+    }
+
     fn describe_landing(&self, invoke: InstId) -> String {
         let body = self.body;
         let target = body.operands(invoke).last().and_then(|target| target.as_block()).expect("an invoke has targets");
@@ -252,7 +191,7 @@ impl<'a, 't> Run<'a, 't> {
         let align = sets.iter().find_map(|set| Align::from_bytes(set.int(AttrKind::Alignment)?)).unwrap_or(Align::ONE);
         let at = self.access(pointer, self.world.offset(size), align, READ);
         let bytes = self.read(at, size, align);
-        event.signature += &format!(" byval {} {size}", event.arguments.len());
+        event.signature += &format!(" byval {} {size} {}", event.arguments.len(), align.bytes());
         event.copied.extend(bytes.into_iter().map(Self::observe_byte));
         Ok(())
     }

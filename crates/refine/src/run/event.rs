@@ -7,6 +7,7 @@
 use palisade_ir::{InstId, Op, Result, Type};
 use palisade_semantics::{Bits, Lane, Model};
 
+use super::alias::type_tag;
 use super::attribute::{READ, WRITE};
 use super::{Effects, Run, observe};
 use crate::describe::describe;
@@ -44,6 +45,8 @@ pub struct Event<'t> {
     pub copied: Vec<[Byte<'t>; 2]>,
     pub effects: Effects,
     pub opaque_attributes: Vec<String>,
+    /// Whether it has a result or writes memory, and so could pass on a pointer that it is given.
+    pub may_keep_arguments: bool,
     /// Whether an optimiser might move or remove it on grounds that are not modelled.
     pub is_movable: bool,
     pub is_speculatable: bool,
@@ -64,7 +67,8 @@ impl<'t> Run<'_, 't> {
             site_tags: Vec::new(),
             copied: Vec::new(),
             effects: Effects::ANY,
-            opaque_attributes: Vec::new(),
+            opaque_attributes: Vec::from_iter(type_tag(self.function, inst)),
+            may_keep_arguments: true,
             is_movable: false,
             is_speculatable: false,
             memory: Vec::new(),
@@ -95,6 +99,9 @@ impl<'t> Run<'_, 't> {
     /// Records the event, lets it change memory, and returns its key.
     pub(super) fn perform(&mut self, mut event: Event<'t>, may_free: bool, may_throw: bool) -> Term<'t> {
         let (effects, terms) = (event.effects, self.world.terms);
+        event.writes = effects.all() & WRITE != 0;
+        event.may_keep_arguments = event.writes || may_throw || self.body.insts[event.inst].ty != Type::VOID;
+        event.leaked_arguments().for_each(|(_, scalar)| self.note_leak(scalar));
         let (mut read, mut written) = (Blocks::new(), Blocks::new());
         for (&[scalar, _], &tags) in event.arguments.iter().zip(&event.site_tags) {
             let Some(provenance) = scalar.provenance else { continue };
@@ -111,7 +118,6 @@ impl<'t> Run<'_, 't> {
         self.doubt_if(self.state.escaped_loosely, "whether a local has escaped is not known");
         read.extend(escaped.iter().filter(|_| effects.other & READ != 0));
         written.extend(escaped.iter().filter(|_| effects.other & WRITE != 0));
-        event.writes = effects.all() & WRITE != 0;
         if event.writes || may_throw {
             event.memory = self.views(|block| {
                 let is_outside = !block.sign();
@@ -140,7 +146,7 @@ impl<'t> Run<'_, 't> {
     fn key_of_pure(&mut self, event: &Event<'t>, read: &Blocks<'t>) -> Term<'t> {
         let mut parts: Vec<_> = event.address.into_iter().collect();
         parts.extend(event.arguments.iter().flatten().flat_map(|scalar| scalar.terms()));
-        parts.extend(event.copied.iter().flatten().flat_map(|byte| [byte.lane.bits, byte.lane.poison, byte.block]));
+        parts.extend(event.copied.iter().flatten().flat_map(|byte| byte.terms()));
         if event.effects.all() != 0 {
             let reads_locals = read.iter().any(|[_, block]| !is_local(*block).never());
             parts.push(self.memory.version(self.state.moment, reads_locals));
@@ -175,6 +181,12 @@ impl<'t> Run<'_, 't> {
     pub(super) fn views_on_return(&mut self) -> Vec<View<'t>> {
         let on_heap = |&[_, block]: &[Term<'t>; 2]| self.is_heap(block).holds();
         let escaped: Blocks<'t> = self.escaped().into_iter().filter(on_heap).collect();
+        let may_allocate = Effects::of(&[self.own_attributes()]).hidden == READ | WRITE;
+        let allocates = self.world.terms.any(escaped.iter().map(|&[condition, _]| condition));
+        self.gap_if(
+            allocates & self.truth(!may_allocate),
+            "an allocation that outlives a function with limits on memory",
+        );
         let is_sure = !self.state.escaped_loosely;
         self.views(|block| {
             [!block.sign() | includes(&escaped, block), !block.sign() | (includes(&escaped, block) & is_sure)]
@@ -216,6 +228,12 @@ impl<'t> Event<'t> {
     pub(super) fn pass(&mut self, value: &[Scalar<'t>], tags: Tags) {
         self.arguments.extend(observe(value));
         self.site_tags.resize(self.arguments.len(), tags);
+    }
+
+    /// The arguments that may turn up again, with their positions.
+    pub fn leaked_arguments(&self) -> impl Iterator<Item = (usize, Scalar<'t>)> {
+        let may_leak = |index: &usize| self.may_keep_arguments && !self.site_tags[*index].contains(Tags::NO_CAPTURE);
+        (0..self.arguments.len()).filter(may_leak).map(|index| (index, self.arguments[index][0]))
     }
 
     /// All that the callee must not do with each argument.

@@ -7,6 +7,7 @@ use palisade_ir::{self as ir, AttrKind, BlockId, Cfg, InstId, Op, Result, Table}
 use palisade_semantics::Bits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::alias::type_tag;
 use super::{Run, observe, unsupported};
 use crate::function::Function;
 use crate::logic::Term;
@@ -88,6 +89,7 @@ impl<'t> State<'t> {
 pub fn assign_slots(function: &Function<'_>) -> (FxHashMap<InstId, usize>, FxHashMap<InstId, usize>) {
     let (body, module) = (&*function.body, function.module);
     let (mut crossing, mut addressed) = (FxHashSet::default(), FxHashSet::default());
+    let mut tags = FxHashMap::default();
     for inst in body.all_insts() {
         let (op, operands) = (body.insts[inst].op, body.operands(inst));
         let is_phi = matches!(op, Op::Phi(_));
@@ -102,7 +104,10 @@ pub fn assign_slots(function: &Function<'_>) -> (FxHashMap<InstId, usize>, FxHas
             };
             let is_whole =
                 access.is_some_and(|(access, ty)| ty == allocated && access.is_plain() && access.align <= align);
-            addressed.extend((!is_whole).then_some(used));
+            // Accesses as different types have to be compared, which a variable's are not.
+            let tag = type_tag(function, inst);
+            let has_one_type = tag.is_none_or(|tag| *tags.entry(used).or_insert_with(|| tag.clone()) == tag);
+            addressed.extend((!is_whole || !has_one_type).then_some(used));
         }
     }
     let is_one =

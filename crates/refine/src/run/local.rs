@@ -169,7 +169,7 @@ impl<'t> Run<'_, 't> {
         Ok(block)
     }
 
-    fn local(&self, leaf: Term<'t>) -> Option<&Local<'t>> {
+    pub(super) fn local(&self, leaf: Term<'t>) -> Option<&Local<'t>> {
         leaf.sign().holds().then(|| self.behaviour.locals.iter().find(|local| local.block == leaf))?
     }
 
@@ -242,6 +242,7 @@ impl<'t> Run<'_, 't> {
         let Some(provenance) = pointer.provenance else { return };
         self.state.escaped_loosely = self.state.escaped_loosely | (is_local(provenance.block) & !is_certain);
         self.gap_if(pointer.is_tagged(Tags::all() - Tags::ARGUMENT), "a copy of a parameter with restrictions");
+        self.note_leak(pointer);
         self.escape(pointer);
     }
 

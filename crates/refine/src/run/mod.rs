@@ -4,6 +4,7 @@
 //! modelled it records a *gap*: no proof goes through a gap in the target, and no counterexample through any.
 
 mod access;
+mod alias;
 mod attribute;
 mod builtin;
 mod call;
@@ -11,9 +12,12 @@ mod constant;
 mod event;
 mod flow;
 mod instruction;
+mod intrinsic;
+mod libc;
 mod library;
 mod local;
 mod pointer;
+mod site;
 
 use std::time::Instant;
 
@@ -21,7 +25,8 @@ use palisade_ir::{self as ir, AttrKind, AttrSetData, Error, InstId, Result, Tabl
 use palisade_semantics::Bits;
 use rustc_hash::FxHashMap;
 
-pub use access::{TaggedAccess, TypedAccess};
+pub use access::TypedAccess;
+pub use alias::{Access, Observation};
 pub use attribute::Effects;
 pub use event::{Event, View};
 pub use local::{Local, Pairing};
@@ -50,7 +55,10 @@ pub struct Behaviour<'t> {
     /// Memory on return.
     pub memory: Vec<View<'t>>,
     pub events: Vec<Event<'t>>,
-    pub tagged: Vec<TaggedAccess<'t>>,
+    pub accesses: Vec<Access<'t>>,
+    pub observations: Vec<Observation<'t>>,
+    /// Whether a parameter that limits accesses goes where it is not followed.
+    pub leaks: bool,
     pub typed: Vec<TypedAccess<'t>>,
     pub locals: Vec<Local<'t>>,
     /// The locals that other code may see, in the order in which that first happens.
@@ -137,7 +145,9 @@ pub fn run<'t>(
             result: Vec::new(),
             memory: Vec::new(),
             events: Vec::new(),
-            tagged: Vec::new(),
+            accesses: Vec::new(),
+            observations: Vec::new(),
+            leaks: false,
             typed: Vec::new(),
             locals: Vec::new(),
             exposed: Vec::new(),
@@ -193,12 +203,12 @@ impl<'a, 't> Run<'a, 't> {
         if self.world.terms.count() + self.memory.work() > TERM_LIMIT {
             return Err(Error::unsupported(format!("the function needs more than {TERM_LIMIT} terms")));
         }
-        let Behaviour { events, tagged, typed, .. } = &self.behaviour;
+        let Behaviour { events, accesses, observations, .. } = &self.behaviour;
         let edges = self
             .inst
             .filter(|&inst| self.body.insts[inst].op == ir::Op::Switch)
             .map_or(0, |inst| self.body.operands(inst).len() / 2);
-        if [events.len(), tagged.len(), typed.len(), edges].into_iter().any(|count| count > LIST_LIMIT) {
+        if [events.len(), accesses.len(), observations.len(), edges].into_iter().any(|count| count > LIST_LIMIT) {
             return Err(Error::unsupported(format!(
                 "the function has more than {LIST_LIMIT} calls, accesses or cases"
             )));

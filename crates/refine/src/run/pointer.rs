@@ -4,9 +4,9 @@ use palisade_ir::{BinaryOp, CastOp, Flags, Result, Type, TypeKind};
 use palisade_semantics::{Bits, Kind, Lane, Model, Operation};
 
 use super::{Run, unsupported};
-use crate::logic::{Op, Side, Term};
+use crate::logic::{Op, Term};
 use crate::memory::foreign_block;
-use crate::value::{Place, Scalar, Tags};
+use crate::value::{Place, Scalar};
 use crate::world::{BLOCK_BITS, same_block};
 
 impl<'t> Run<'_, 't> {
@@ -80,11 +80,10 @@ impl<'t> Run<'_, 't> {
             _ if is_plain && same_block(a.place().block, b.place().block).holds() => [a.lane, b.lane],
             _ => [a, b].map(|pointer| self.address(pointer, true)),
         };
-        if self.side == Side::Target && a.place().block != b.place().block && a != null && b != null {
-            self.gap_if(
-                a.is_tagged(Tags::NO_CAPTURE) | b.is_tagged(Tags::NO_CAPTURE),
-                "comparing a parameter that is not captured",
-            );
+        // Whether two pointers from the same one are equal is a matter of their offsets.
+        if !predicate.is_equality() || !operation.flags.is_empty() || a.place().block != b.place().block {
+            self.note_observation(a, predicate.is_equality() && b == null);
+            self.note_observation(b, predicate.is_equality() && a == null);
         }
         operation.apply(self.world.model, &numbers).lane
     }
@@ -94,6 +93,7 @@ impl<'t> Run<'_, 't> {
             self.lose_track(pointer, self.truth(false));
         } else {
             self.expose(pointer);
+            self.note_observation(pointer, false);
         }
         self.resize(self.address(pointer, true), width, Kind::ZExt(width), Flags::empty()).into()
     }
