@@ -249,3 +249,45 @@ int main(void) {
 // STDERR:     in main at closed_stream.c:5:5
 // STDERR: closed_stream.c:3:18: note: it was allocated here
 // STDERR: closed_stream.c:4:5: note: it was freed here
+
+// --- formatted_over_itself
+#include <stdio.h>
+int main(void) {
+    char text[32] = "ab";
+    sprintf(text, "x%s", text);
+}
+// STDERR: formatted_over_itself.c:4:5: error: undefined behaviour: formatted text is written over a string that it is made from
+// STDERR:     in main at formatted_over_itself.c:4:5
+
+// --- locked_twice
+#include <pthread.h>
+int main(void) {
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
+}
+// STDERR: locked_twice.c:5:5: error: undefined behaviour: a mutex is locked by the thread that holds it
+// STDERR:     in main at locked_twice.c:5:5
+
+// --- regrown_block
+#include <stdlib.h>
+int main(void) {
+    char *bytes = realloc(calloc(16, 1), 11);
+    bytes = realloc(bytes, 16);
+    if (bytes[10]) return 1;
+    if (bytes[11]) return 2;
+}
+// STDERR: regrown_block.c:6:9: error: undefined behaviour: the condition of a branch is uninitialised
+// STDERR:     in main at regrown_block.c:6:9
+// STDERR: regrown_block.c:4:13: note: it comes from memory that was allocated here, and not written
+
+// --- poison_written_out
+#include <stdio.h>
+int main(int count, char **words) {
+    int sum = count + 2147483647;
+    fwrite(&sum, sizeof sum, 1, stdout);
+}
+// STDERR: poison_written_out.c:4:5: error: undefined behaviour: memory that the library reads is poison
+// STDERR:     in main at poison_written_out.c:4:5
+// STDERR: poison_written_out.c:3:21: note: the poison is made here, by `add nsw`
+// STDERR: poison_written_out.c:3:9: note: it is stored here

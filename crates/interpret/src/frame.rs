@@ -50,6 +50,8 @@ pub struct Stack {
     frames_made: u64,
     /// How many functions of the library are waiting for the program.
     pub callbacks: u32,
+    /// The library catches every exception before it reaches the frames below this depth.
+    pub catch_floor: usize,
 }
 
 impl Stack {

@@ -16,10 +16,13 @@ macro_rules! shims {
     };
 }
 
+mod calendar;
 mod character;
 mod cxx;
 mod decimal;
 mod errno;
+mod fortify;
+mod getopt;
 mod heap;
 mod long_double;
 mod math;
@@ -27,13 +30,18 @@ mod number;
 mod posix;
 mod printf;
 mod process;
+mod random;
 mod scanf;
+mod search;
+mod signal;
 mod stdio;
 mod stream;
 mod string;
+mod thread;
 mod time;
 
 use std::io::{Read, Write};
+use std::sync::LazyLock;
 
 use palisade_ir::{FloatKind, Type};
 use rustc_hash::FxHashMap;
@@ -49,7 +57,10 @@ use crate::word::{Pointer, Word, Words};
 pub const LONG_DOUBLE: Type = Type::float(FloatKind::X86Fp80);
 
 const C_TABLES: &[&[Shim]] = &[
+    calendar::SHIMS,
     character::SHIMS,
+    fortify::SHIMS,
+    getopt::SHIMS,
     heap::SHIMS,
     long_double::SHIMS,
     math::SHIMS,
@@ -59,9 +70,13 @@ const C_TABLES: &[&[Shim]] = &[
     posix::SHIMS,
     printf::SHIMS,
     process::SHIMS,
+    random::SHIMS,
     scanf::SHIMS,
+    search::SHIMS,
+    signal::SHIMS,
     stdio::SHIMS,
     string::SHIMS,
+    thread::SHIMS,
     time::SHIMS,
 ];
 
@@ -77,7 +92,9 @@ fn all_shims() -> impl Iterator<Item = &'static Shim> {
 }
 
 pub fn find_shim(name: &str) -> Option<&'static Shim> {
-    all_shims().find(|shim| shim.names.contains(&name))
+    static BY_NAME: LazyLock<FxHashMap<&str, &Shim>> =
+        LazyLock::new(|| all_shims().flat_map(|shim| shim.names.iter().map(move |&name| (name, shim))).collect());
+    BY_NAME.get(name).copied()
 }
 
 /// The types of the result and of the parameters, and whether more may follow.
@@ -211,15 +228,19 @@ pub struct Library<'h> {
     objects: FxHashMap<Vec<u8>, Pointer>,
     files: stream::Files,
     process: process::Process,
+    signals: signal::Actions,
+    random: random::Generators,
+    options: getopt::Scan,
     /// Where `strtok` goes on.
     token: Pointer,
     cxx: cxx::Runtime,
+    operators: cxx::Operators,
 }
 
 impl<'h> Library<'h> {
     pub fn new(host: Host<'h>) -> Self {
-        let (objects, files, process, token, cxx) = Default::default();
-        Self { host, objects, files, process, token, cxx }
+        let (objects, files, process, signals, random, options, token, cxx, operators) = Default::default();
+        Self { host, objects, files, process, signals, random, options, token, cxx, operators }
     }
 }
 
@@ -231,6 +252,7 @@ impl Machine<'_> {
             "stdout" => self.standard_variable(1)?,
             "stderr" => self.standard_variable(2)?,
             "environ" | "__environ" => self.environment_variable()?,
+            "optarg" | "optind" | "opterr" | "optopt" => self.option_variable(name)?,
             "__dso_handle" => self.own_object(name, 8, |_, _| Ok(()))?,
             "__libc_single_threaded" => self.own_object(name, 1, |machine, at| machine.memory.set_integer(at, 1, 1))?,
             _ => return cxx::variable(self, name),

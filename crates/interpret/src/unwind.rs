@@ -14,7 +14,7 @@ const FILTERED: u32 = u32::MAX;
 impl Machine<'_> {
     /// Always an error. As on a real machine, no frame is left unless some handler waits.
     pub fn throw(&mut self, exception: Pointer) -> Result<()> {
-        for depth in (0..self.frames.len()).rev() {
+        for depth in (self.stack.catch_floor..self.frames.len()).rev() {
             let frame = &self.frames[depth];
             let (landing, may_unwind) = (frame.call().and_then(|call| call.landing), frame.code.may_unwind);
             if let Some((_, pad)) = landing
@@ -27,7 +27,7 @@ impl Machine<'_> {
                 return Err(self.escape_from(depth));
             }
         }
-        self.terminate_for(exception)
+        if self.stack.catch_floor == 0 { self.terminate_for(exception) } else { Err(Box::new(Stop::Unwind(exception))) }
     }
 
     /// Ends frames up to the next landing pad, but none below `floor`. If there is none, it goes on as the error.

@@ -1,6 +1,8 @@
 //! The C++ runtime: that of the Itanium ABI, and what the headers of GNU's standard library leave out of line.
 
+mod allocation;
 mod container;
+mod error_category;
 mod exception;
 mod ios;
 mod istream;
@@ -9,12 +11,12 @@ mod rtti;
 mod standard_exception;
 mod string;
 
-use super::{Shim, heap};
+use super::Shim;
 use crate::machine::Machine;
-use crate::memory::{Allocator, Kind, Request};
 use crate::stop::{Result, abort, undefined_behaviour};
 use crate::word::Pointer;
 
+pub use allocation::Operators;
 pub use exception::Runtime;
 
 /// The variable in which `std::call_once` leaves its function.
@@ -22,7 +24,9 @@ const ONCE_CALL: &str = "_ZSt11__once_call";
 
 pub const TABLES: &[&[Shim]] = &[
     SHIMS,
+    allocation::SHIMS,
     container::SHIMS,
+    error_category::SHIMS,
     exception::SHIMS,
     ios::SHIMS,
     ios::STRING_STREAMS,
@@ -38,23 +42,6 @@ pub const TABLES: &[&[Shim]] = &[
 ];
 
 shims! { SHIMS, "":
-    "_Znwm" "p:l" |m, a| m.new_or_throw(Allocator::New, a.size(0), heap::ALIGN)?;
-    "_Znam" "p:l" |m, a| m.new_or_throw(Allocator::NewArray, a.size(0), heap::ALIGN)?;
-    "_ZnwmSt11align_val_t" "p:ll" |m, a| m.new_or_throw(Allocator::New, a.size(0), a.size(1))?;
-    "_ZnamSt11align_val_t" "p:ll" |m, a| m.new_or_throw(Allocator::NewArray, a.size(0), a.size(1))?;
-    "_ZnwmRKSt9nothrow_t" "p:lp" |m, a| m.new_block(Allocator::New, a.size(0), heap::ALIGN);
-    "_ZnamRKSt9nothrow_t" "p:lp" |m, a| m.new_block(Allocator::NewArray, a.size(0), heap::ALIGN);
-    "_ZdlPv" ":p" |m, a| m.free(a.pointer(0), Allocator::New)?;
-    "_ZdaPv" ":p" |m, a| m.free(a.pointer(0), Allocator::NewArray)?;
-    "_ZdlPvRKSt9nothrow_t" ":pp" |m, a| m.free(a.pointer(0), Allocator::New)?;
-    "_ZdaPvRKSt9nothrow_t" ":pp" |m, a| m.free(a.pointer(0), Allocator::NewArray)?;
-    "_ZdlPvSt11align_val_t" ":pl" |m, a| m.free(a.pointer(0), Allocator::New)?;
-    "_ZdaPvSt11align_val_t" ":pl" |m, a| m.free(a.pointer(0), Allocator::NewArray)?;
-    "_ZdlPvm" ":pl" |m, a| delete_sized(m, a.pointer(0), a.size(1), Allocator::New)?;
-    "_ZdaPvm" ":pl" |m, a| delete_sized(m, a.pointer(0), a.size(1), Allocator::NewArray)?;
-    "_ZdlPvmSt11align_val_t" ":pll" |m, a| delete_sized(m, a.pointer(0), a.size(1), Allocator::New)?;
-    "_ZdaPvmSt11align_val_t" ":pll" |m, a| delete_sized(m, a.pointer(0), a.size(1), Allocator::NewArray)?;
-
     // The first byte of a guard says that its variable is ready, and the second that it is being made.
     "__cxa_guard_acquire" "i:p" |m, a| match m.memory.integer(a.pointer(0), 2)? {
         0 => m.memory.set_integer(a.pointer(0), 2, 0x100).map(|()| true)?,
@@ -84,25 +71,4 @@ pub fn variable(machine: &mut Machine, name: &str) -> Result<Option<Pointer>> {
         _ => None,
     };
     if found.is_some() { Ok(found) } else { ios::variable(machine, name) }
-}
-
-impl Machine<'_> {
-    fn new_block(&mut self, allocator: Allocator, size: u64, align: u64) -> Option<Pointer> {
-        self.memory.allocate(Request::uninitialised(Kind::Heap(allocator), size, align.max(heap::ALIGN), self.site()))
-    }
-
-    fn new_or_throw(&mut self, allocator: Allocator, size: u64, align: u64) -> Result<Pointer> {
-        match self.new_block(allocator, size, align) {
-            Some(block) => Ok(block),
-            None => self.throw_standard("St9bad_alloc", None).map(|()| Pointer::NULL),
-        }
-    }
-}
-
-fn delete_sized(machine: &mut Machine, block: Pointer, size: u64, allocator: Allocator) -> Result<()> {
-    let own_size = if block.is_null() { size } else { machine.memory.heap_block(block, allocator)?.size };
-    if own_size != size {
-        return Err(machine.memory.fault(format!("a block of {own_size} bytes is deleted as one of {size}"), block));
-    }
-    machine.free(block, allocator)
 }

@@ -6,13 +6,16 @@ use crate::machine::Machine;
 use crate::stop::Result;
 use crate::word::Pointer;
 
+pub const EPERM: i32 = 1;
 pub const EIO: i32 = 5;
 pub const EBADF: i32 = 9;
 pub const ENOMEM: i32 = 12;
+pub const EBUSY: i32 = 16;
 pub const EINVAL: i32 = 22;
 pub const ESPIPE: i32 = 29;
 pub const EDOM: i32 = 33;
 pub const ERANGE: i32 = 34;
+pub const EDEADLK: i32 = 35;
 pub const EOVERFLOW: i32 = 75;
 
 pub fn error(number: i32) -> io::Error {
@@ -23,6 +26,10 @@ pub fn error(number: i32) -> io::Error {
 pub fn message(number: i32) -> String {
     let text = error(number).to_string();
     text.strip_suffix(&format!(" (os error {number})")).unwrap_or(&text).to_owned()
+}
+
+pub fn is_known(number: i32) -> bool {
+    !message(number).starts_with("Unknown error")
 }
 
 impl Machine<'_> {

@@ -59,7 +59,7 @@ impl Machine<'_> {
             return self.free(old, Allocator::Malloc).map(|()| None);
         }
         let Some(new) = self.malloc(size)? else { return Ok(None) };
-        self.memory.copy(new, old, size.min(old_size))?;
+        self.memory.hand_over(new, old, size.min(old_size))?;
         self.free(old, Allocator::Malloc).map(|()| Some(new))
     }
 

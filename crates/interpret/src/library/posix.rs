@@ -1,11 +1,16 @@
-//! Files by descriptor, anonymous mappings, and the locks and keys of a program that has one thread.
+//! Files by descriptor, anonymous mappings, and facts about the system.
 
+use std::ffi::OsStr;
 use std::fs::{self, Metadata, OpenOptions};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+
+use rustix::fs::Access;
 
 use super::Arguments;
-use super::errno::{ENOMEM, ESPIPE, error};
+use super::errno::{EINVAL, EIO, ENOMEM, ERANGE, ESPIPE, error};
 use super::stdio::position;
 use super::stream::Device;
 use crate::machine::Machine;
@@ -14,7 +19,6 @@ use crate::stop::{Result, defined, unsupported};
 use crate::word::Pointer;
 
 const PAGE_BYTES: u64 = 4096;
-const KEY_LIMIT: u64 = 1024;
 
 shims! { SHIMS, "":
     "open" | "open64" "i:pi." |m, a| open(m, a)?;
@@ -24,7 +28,7 @@ shims! { SHIMS, "":
     };
     "read" "l:ipl" |m, a| read(m, a.int(0), a.pointer(1), a.size(2))?;
     "write" "l:ipl" |m, a| {
-        let bytes = m.memory.read_bytes(a.pointer(1), a.size(2))?;
+        let bytes = m.memory.read_raw(a.pointer(1), a.size(2))?;
         if m.write_descriptor(a.int(0), &bytes)? { a.long(2) } else { -1 }
     };
     "lseek" | "lseek64" "l:ili" |m, a| {
@@ -47,36 +51,17 @@ shims! { SHIMS, "":
         });
         describe(m, metadata, a.pointer(1))?
     };
+    "access" "i:pi" |m, a| {
+        let result = rustix::fs::access(m.path(a.pointer(0))?, Access::from_bits_retain(a.int(1) as _));
+        m.status(result.map_err(Into::into))?
+    };
+    "getcwd" "p:pl" |m, a| working_directory(m, a.pointer(0), a.size(1))?;
+    "mkstemp" | "mkstemp64" "i:p" |m, a| make_temporary(m, a.pointer(0))?;
+    "sysconf" "l:i" |_, a| configuration(a.int(0))?;
     "getpid" "i:" |_, _| std::process::id() as i32;
     "getpagesize" "i:" |_, _| PAGE_BYTES;
     "mmap" | "mmap64" "p:pliiil" |m, a| map(m, a)?;
     "munmap" "i:pl" |m, a| unmap(m, a.pointer(0), a.size(1)).map(|()| 0)?;
-
-    "pthread_self" "l:" |_, _| 1u64;
-    "pthread_mutex_init" | "pthread_cond_init" | "pthread_rwlock_init" "i:pp" |m, a| touch(m, a.pointer(0))?;
-    "pthread_mutex_lock" | "pthread_mutex_trylock" | "pthread_mutex_unlock" | "pthread_mutex_destroy"
-        | "pthread_cond_signal" | "pthread_cond_broadcast" | "pthread_cond_destroy" | "pthread_rwlock_rdlock"
-        | "pthread_rwlock_wrlock" | "pthread_rwlock_unlock" | "pthread_rwlock_destroy" | "pthread_mutexattr_init"
-        | "pthread_mutexattr_destroy" "i:p" |m, a| touch(m, a.pointer(0))?;
-    "pthread_mutexattr_settype" "i:pi" |m, a| touch(m, a.pointer(0))?;
-    "pthread_once" "i:pp" |m, a| {
-        if m.memory.integer(a.pointer(0), 4)? == 0 {
-            m.call_back(a.pointer(1), ":", &[])?;
-        }
-        m.memory.set_integer(a.pointer(0), 4, 1).map(|()| 0)?
-    };
-    "pthread_key_create" "i:pp" |m, a| {
-        let count = key(m, 0)?;
-        let new = m.memory.integer(count, 8)? + 1;
-        if new == KEY_LIMIT {
-            return Err(unsupported(format_args!("more than {KEY_LIMIT} keys of threads")));
-        }
-        m.memory.set_integer(count, 8, new).and_then(|()| m.memory.set_integer(a.pointer(0), 4, new)).map(|()| 0)?
-    };
-    "pthread_getspecific" "p:i" |m, a| key(m, a.size(0)).and_then(|at| m.memory.pointer(at))?;
-    "pthread_setspecific" "i:ip" |m, a| {
-        key(m, a.size(0)).and_then(|at| m.memory.set_pointer(at, a.pointer(1))).map(|()| 0)?
-    };
 }
 
 fn open(machine: &mut Machine, arguments: Arguments) -> Result<i32> {
@@ -130,12 +115,52 @@ fn unmap(machine: &mut Machine, pages: Pointer, size: u64) -> Result<()> {
     if is_part { Err(unsupported("`munmap` of part of a mapping")) } else { machine.free(pages, Allocator::Mapping) }
 }
 
-/// With one thread there is nothing to wait for, but the lock must exist.
-fn touch(machine: &mut Machine, lock: Pointer) -> Result<i32> {
-    machine.memory.check(lock, 4, 4, Use::Write).map(|_| 0)
+fn configuration(name: i32) -> Result<u64> {
+    const CLOCK_TICKS: i32 = 2;
+    const OPEN_FILES: i32 = 4;
+    const PAGE_SIZE: i32 = 30;
+    const PROCESSORS: i32 = 83;
+    const PROCESSORS_ONLINE: i32 = 84;
+    match name {
+        CLOCK_TICKS => Ok(100),
+        OPEN_FILES => Ok(1024),
+        PAGE_SIZE => Ok(PAGE_BYTES),
+        PROCESSORS | PROCESSORS_ONLINE => Ok(1),
+        _ => Err(unsupported(format_args!("`sysconf({name})`"))),
+    }
 }
 
-/// Where the value of a key is kept. Key 0 holds their number.
-fn key(machine: &mut Machine, key: u64) -> Result<Pointer> {
-    Ok(machine.own_object("keys", KEY_LIMIT * 8, |_, _| Ok(()))?.plus(key * 8))
+/// Without a buffer, GNU's `getcwd` allocates one.
+fn working_directory(machine: &mut Machine, buffer: Pointer, size: u64) -> Result<Option<Pointer>> {
+    let Some(path) = machine.or_fail(std::env::current_dir().map(Some), None)? else { return Ok(None) };
+    let path = path.as_os_str().as_bytes();
+    let buffer = match (buffer.is_null(), size) {
+        (true, 0) => return machine.malloc_string(path),
+        (false, 0) => return machine.fail(EINVAL, None),
+        _ if size <= path.len() as u64 => return machine.fail(ERANGE, None),
+        (true, _) => machine.malloc(size)?,
+        (false, _) => Some(buffer),
+    };
+    buffer.map(|buffer| machine.memory.write_string(buffer, path).map(|()| buffer)).transpose()
+}
+
+fn make_temporary(machine: &mut Machine, template: Pointer) -> Result<i32> {
+    const BLANKS: &[u8] = b"XXXXXX";
+    let text = machine.memory.string(template)?;
+    let Some(start) = text.strip_suffix(BLANKS) else { return machine.fail(EINVAL, -1) };
+    let (folder, prefix) = start.split_at(start.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1));
+    let create = |path: &Path| OpenOptions::new().read(true).write(true).create_new(true).mode(0o600).open(path);
+    // The library's own errors have no number, so the system's is kept aside.
+    let mut failure = EIO;
+    let made = tempfile::Builder::new()
+        .prefix(OsStr::from_bytes(prefix))
+        .rand_bytes(BLANKS.len())
+        .disable_cleanup(true)
+        .make_in(OsStr::from_bytes(folder), |path| {
+            create(path).inspect_err(|error| failure = error.raw_os_error().unwrap_or(EIO))
+        });
+    let Ok(made) = made else { return machine.fail(failure, -1) };
+    let path = made.path().as_os_str().as_bytes();
+    machine.memory.write_bytes(template.plus(start.len() as u64), &path[path.len() - BLANKS.len()..])?;
+    Ok(machine.library.files.open(made.into_file()))
 }

@@ -1,5 +1,7 @@
 //! `printf` and its kin.
 
+use std::ops::Range;
+
 use palisade_ir::Type;
 
 use super::decimal::{Magnitude, Real};
@@ -17,18 +19,14 @@ shims! { SHIMS, "":
     "vprintf" "i:pp" |m, a| print(m, None, a.pointer(0), Rest::List(a.pointer(1)))?;
     "fprintf" "i:pp." |m, a| print(m, Some(a.pointer(0)), a.pointer(1), Rest::Given(a.skip(2)))?;
     "vfprintf" "i:ppp" |m, a| print(m, Some(a.pointer(0)), a.pointer(1), Rest::List(a.pointer(2)))?;
-    "dprintf" "i:ip." |m, a| {
-        let text = format(m, a.pointer(1), Rest::Given(a.skip(2)))?;
-        if m.write_descriptor(a.int(0), &text)? { text.len() as i32 } else { -1 }
-    };
+    "dprintf" "i:ip." |m, a| send(m, a.int(0), a.pointer(1), Rest::Given(a.skip(2)))?;
+    "vdprintf" "i:ipp" |m, a| send(m, a.int(0), a.pointer(1), Rest::List(a.pointer(2)))?;
     "sprintf" "i:pp." |m, a| store(m, a.pointer(0), u64::MAX, a.pointer(1), Rest::Given(a.skip(2)))?;
     "vsprintf" "i:ppp" |m, a| store(m, a.pointer(0), u64::MAX, a.pointer(1), Rest::List(a.pointer(2)))?;
     "snprintf" "i:plp." |m, a| store(m, a.pointer(0), a.size(1), a.pointer(2), Rest::Given(a.skip(3)))?;
     "vsnprintf" "i:plpp" |m, a| store(m, a.pointer(0), a.size(1), a.pointer(2), Rest::List(a.pointer(3)))?;
     "asprintf" "i:pp." |m, a| allocate(m, a.pointer(0), a.pointer(1), Rest::Given(a.skip(2)))?;
     "vasprintf" "i:ppp" |m, a| allocate(m, a.pointer(0), a.pointer(1), Rest::List(a.pointer(2)))?;
-    "__printf_chk" "i:ip." |m, a| print(m, None, a.pointer(1), Rest::Given(a.skip(2)))?;
-    "__fprintf_chk" "i:pip." |m, a| print(m, Some(a.pointer(0)), a.pointer(2), Rest::Given(a.skip(3)))?;
 }
 
 fn print(machine: &mut Machine, file: Option<Pointer>, template: Pointer, rest: Rest) -> Result<i32> {
@@ -37,10 +35,17 @@ fn print(machine: &mut Machine, file: Option<Pointer>, template: Pointer, rest: 
     Ok(if machine.write_stream(file, &text)? { text.len() as i32 } else { -1 })
 }
 
-fn store(machine: &mut Machine, buffer: Pointer, size: u64, template: Pointer, rest: Rest) -> Result<i32> {
+fn send(machine: &mut Machine, descriptor: i32, template: Pointer, rest: Rest) -> Result<i32> {
     let text = format(machine, template, rest)?;
-    if size != 0 {
-        machine.memory.write_string(buffer, &text[..text.len().min(size as usize - 1)])?;
+    Ok(if machine.write_descriptor(descriptor, &text)? { text.len() as i32 } else { -1 })
+}
+
+fn store(machine: &mut Machine, buffer: Pointer, size: u64, template: Pointer, rest: Rest) -> Result<i32> {
+    let mut sources = Sources::new();
+    let text = format_from(machine, template, rest, &mut sources)?;
+    let end = buffer.address + machine.write_truncated(buffer, size, &text)?;
+    if sources.iter().any(|source| source.start.max(buffer.address) < source.end.min(end)) {
+        return Err(undefined_behaviour("formatted text is written over a string that it is made from"));
     }
     Ok(text.len() as i32)
 }
@@ -102,8 +107,21 @@ pub struct Field {
     pub precision: Option<usize>,
 }
 
-pub fn format(machine: &mut Machine, template: Pointer, mut rest: Rest) -> Result<Vec<u8>> {
-    let template = machine.memory.string(template)?;
+/// The addresses of the strings that were read.
+type Sources = Vec<Range<u64>>;
+
+fn read_source(machine: &mut Machine, at: Pointer, limit: u64, sources: &mut Sources) -> Result<Vec<u8>> {
+    let text = machine.memory.string_within(at, limit)?;
+    sources.push(at.address..at.address + limit.min(text.len() as u64 + 1));
+    Ok(text)
+}
+
+pub fn format(machine: &mut Machine, template: Pointer, rest: Rest) -> Result<Vec<u8>> {
+    format_from(machine, template, rest, &mut Sources::new())
+}
+
+fn format_from(machine: &mut Machine, template: Pointer, mut rest: Rest, sources: &mut Sources) -> Result<Vec<u8>> {
+    let template = read_source(machine, template, u64::MAX, sources)?;
     let (mut template, mut text) = (&template[..], Vec::new());
     while let Some(&byte) = template.split_off_first() {
         if byte != b'%' {
@@ -116,6 +134,10 @@ pub fn format(machine: &mut Machine, template: Pointer, mut rest: Rest) -> Resul
             b'%' => text.push(b'%'),
             b'n' => {
                 rest.pointer(machine).and_then(|at| machine.memory.set_integer(at, size.bytes(), text.len() as u64))?
+            }
+            b's' if size == Size::Plain => {
+                let (at, limit) = (rest.pointer(machine)?, field.precision.map_or(u64::MAX, |limit| limit as u64));
+                text.extend(field.text(&read_source(machine, at, limit, sources)?));
             }
             letter => text.extend(convert(machine, field, size, letter, &mut rest)?),
         }
@@ -201,10 +223,6 @@ fn convert(machine: &mut Machine, field: Field, size: Size, letter: u8, rest: &m
         }
         b'p' => field.address(rest.pointer(machine)?.address),
         b'c' if size == Size::Plain => field.text(&[rest.int(machine)? as u8]),
-        b's' if size == Size::Plain => {
-            let text = rest.pointer(machine)?;
-            field.text(&machine.memory.string_within(text, field.precision.map_or(u64::MAX, |limit| limit as u64))?)
-        }
         b'm' => {
             let errno = machine.errno()?;
             field.text(errno::message(machine.memory.integer(errno, 4)? as i32).as_bytes())
@@ -275,7 +293,7 @@ impl Field {
         Self { pads_with_zeros: false, ..self }.pad("", text)
     }
 
-    fn pad(self, prefix: &str, body: &[u8]) -> Vec<u8> {
+    pub fn pad(self, prefix: &str, body: &[u8]) -> Vec<u8> {
         let (prefix, missing) = (prefix.as_bytes(), self.width.saturating_sub(prefix.len() + body.len()));
         match (self.is_left, self.pads_with_zeros) {
             (true, _) => [prefix, body, &vec![b' '; missing]].concat(),

@@ -21,6 +21,9 @@ shims! { SHIMS, "":
     "fscanf" | "__isoc99_fscanf" | "__isoc23_fscanf" "i:pp." |m, a| {
         scan(m, Input::Stream(a.pointer(0)), a.pointer(1), Rest::Given(a.skip(2)))?
     };
+    "vscanf" | "__isoc99_vscanf" | "__isoc23_vscanf" "i:pp" |m, a| {
+        m.standard_stream(0).and_then(|file| scan(m, Input::Stream(file), a.pointer(0), Rest::List(a.pointer(1))))?
+    };
     "vfscanf" | "__isoc99_vfscanf" | "__isoc23_vfscanf" "i:ppp" |m, a| {
         scan(m, Input::Stream(a.pointer(0)), a.pointer(1), Rest::List(a.pointer(2)))?
     };

@@ -52,7 +52,7 @@ shims! { SHIMS, "":
         if m.write_stream(file, &line)? { line.len() as i32 } else { EOF }
     };
     "fwrite" | "fwrite_unlocked" "l:pllp" |m, a| {
-        let bytes = m.memory.read_bytes(a.pointer(0), a.size(1).saturating_mul(a.size(2)))?;
+        let bytes = m.memory.read_raw(a.pointer(0), a.size(1).saturating_mul(a.size(2)))?;
         if !bytes.is_empty() && m.write_stream(a.pointer(3), &bytes)? { a.size(2) } else { 0 }
     };
     "perror" ":p" |m, a| print_error(m, a.pointer(0))?;

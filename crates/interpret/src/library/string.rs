@@ -1,6 +1,6 @@
 //! `<string.h>` and `<strings.h>`. A function reads no further than its result depends on.
 
-use super::errno;
+use super::errno::{self, EINVAL, ERANGE};
 use crate::machine::Machine;
 use crate::memory::Use;
 use crate::stop::Result;
@@ -23,6 +23,11 @@ shims! { SHIMS, "":
         let skipped = m.memory.read_until(a.pointer(0), a.size(2), |byte| byte == a.byte(1))?.len() as u64;
         (skipped < a.size(2)).then(|| a.pointer(0).plus(skipped))
     };
+    "memccpy" "p:ppil" |m, a| {
+        let len = m.memory.read_until(a.pointer(1), a.size(3), |byte| byte == a.byte(2))?.len() as u64 + 1;
+        m.memory.copy(a.pointer(0), a.pointer(1), len.min(a.size(3)))?;
+        (len <= a.size(3)).then(|| a.pointer(0).plus(len))
+    };
     "memrchr" "p:pil" |m, a| {
         at(a.pointer(0), m.memory.read_bytes(a.pointer(0), a.size(2))?.iter().rposition(|&byte| byte == a.byte(1)))
     };
@@ -39,6 +44,10 @@ shims! { SHIMS, "":
     "stpncpy" "p:ppl" |m, a| copy_padded(m, a.pointer(0), a.pointer(1), a.size(2))?;
     "strcat" "p:pp" |m, a| append(m, a.pointer(0), a.pointer(1), ENDLESS)?;
     "strncat" "p:ppl" |m, a| append(m, a.pointer(0), a.pointer(1), a.size(2))?;
+    "strxfrm" "l:ppl" |m, a| {
+        let len = m.memory.string(a.pointer(1))?.len() as u64;
+        m.memory.copy(a.pointer(0), a.pointer(1), a.size(2).min(len + 1)).map(|()| len)?
+    };
     "strdup" "p:p" |m, a| m.memory.string(a.pointer(0)).and_then(|text| m.malloc_string(&text))?;
     "strndup" "p:pl" |m, a| m.memory.string_within(a.pointer(0), a.size(1)).and_then(|text| m.malloc_string(&text))?;
 
@@ -74,7 +83,24 @@ shims! { SHIMS, "":
         let (found, rest) = token(m, start, a.pointer(1))?;
         m.memory.set_pointer(a.pointer(2), rest).map(|()| found)?
     };
+    "strsep" "p:pp" |m, a| separate(m, a.pointer(0), a.pointer(1))?;
     "strerror" "p:i" |m, a| m.own_string(errno::message(a.int(0)))?;
+    // GNU's form may leave the buffer alone, and POSIX's fills it.
+    "strerror_r" "p:ipl" |m, a| m.own_string(errno::message(a.int(0)))?;
+    "__xpg_strerror_r" "i:ipl" |m, a| {
+        let text = errno::message(a.int(0));
+        m.write_truncated(a.pointer(1), a.size(2), text.as_bytes())?;
+        if !errno::is_known(a.int(0)) { EINVAL } else if text.len() as u64 >= a.size(2) { ERANGE } else { 0 }
+    };
+}
+
+impl Machine<'_> {
+    /// Writes as much of the text as fits with a zero after it, and returns how many bytes that was in all.
+    pub(super) fn write_truncated(&mut self, to: Pointer, size: u64, text: &[u8]) -> Result<u64> {
+        let Some(room) = size.checked_sub(1) else { return Ok(0) };
+        let text = &text[..text.len().min(room as usize)];
+        self.memory.write_string(to, text).map(|()| text.len() as u64 + 1)
+    }
 }
 
 fn at(start: Pointer, index: Option<usize>) -> Option<Pointer> {
@@ -168,4 +194,18 @@ fn token(machine: &mut Machine, text: Pointer, separators: Pointer) -> Result<(O
         return Ok(((start != end).then_some(start), end));
     }
     machine.memory.write_bytes(end, &[0]).map(|()| (Some(start), end.plus(1)))
+}
+
+/// `strsep`: the field that `cursor` points to, which it then passes.
+fn separate(machine: &mut Machine, cursor: Pointer, separators: Pointer) -> Result<Pointer> {
+    let start = machine.memory.pointer(cursor)?;
+    if start.is_null() {
+        return Ok(start);
+    }
+    let end = span(machine, start, separators, false)?;
+    let rest = match machine.memory.byte(end)? {
+        0 => Pointer::NULL,
+        _ => machine.memory.write_bytes(end, &[0]).map(|()| end.plus(1))?,
+    };
+    machine.memory.set_pointer(cursor, rest).map(|()| start)
 }

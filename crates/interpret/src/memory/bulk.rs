@@ -3,8 +3,8 @@
 //! An empty range is valid at any address.
 
 use super::{Cursor, Memory, Use};
-use crate::stop::{Result, defined, undefined_behaviour};
-use crate::word::{Pointer, Word};
+use crate::stop::{Result, defined, undefined_behaviour, undefined_use};
+use crate::word::{Pointer, Word, origin_of};
 
 const BYTE_THAT_IS_READ: &str = "memory that the library reads";
 
@@ -56,6 +56,26 @@ impl Memory {
         }
     }
 
+    /// Gives a new object the first `bytes` of one that is about to end. The words are handed over and not copied, so
+    /// growing a block step by step takes linear time.
+    pub fn hand_over(&mut self, to: Pointer, from: Pointer, bytes: u64) -> Result<()> {
+        let (from, whole) = (self.check(from, bytes, 1, Use::Read)?, bytes / 8 * 8);
+        let rest = Vec::from_iter((whole..bytes).map(|offset| self.read(from.plus(offset), 1)));
+        let mut words = std::mem::take(&mut self.objects[from.entry].words);
+        words.truncate((whole / 8) as usize);
+        let object = &mut self.objects[to.identity.entry()];
+        let missing = object.size.div_ceil(8) as usize - words.len();
+        if words.capacity() / 4 > words.len() + missing {
+            words.shrink_to_fit();
+        }
+        // This only makes room ahead. If there is none, the access that needs it says so.
+        _ = words.try_reserve(missing.min(words.len()));
+        object.words = words;
+        let to = self.check(to, bytes, 1, Use::Write)?;
+        (whole..).zip(rest).for_each(|(offset, byte)| self.write(to.plus(offset), 1, byte));
+        Ok(())
+    }
+
     /// `memset`.
     pub fn fill(&mut self, to: Pointer, byte: Word, bytes: u64) -> Result<()> {
         const EACH_BYTE: u64 = u64::MAX / 0xff;
@@ -81,9 +101,21 @@ impl Memory {
 
     /// The bytes must be defined.
     pub fn read_bytes(&mut self, from: Pointer, bytes: u64) -> Result<Vec<u8>> {
+        self.read_checked(from, bytes, |word| defined(&[word], BYTE_THAT_IS_READ))
+    }
+
+    /// The bytes of an object that is written out as it is. Those never initialised, such as padding, are zeros.
+    pub fn read_raw(&mut self, from: Pointer, bytes: u64) -> Result<Vec<u8>> {
+        self.read_checked(from, bytes, |word| match origin_of([&word]) {
+            Some(origin) if origin.is_poison() => Err(undefined_use(BYTE_THAT_IS_READ, origin)),
+            _ => Ok(Word::plain(word.bits & !word.mask)),
+        })
+    }
+
+    fn read_checked(&mut self, from: Pointer, bytes: u64, check: impl Fn(Word) -> Result<Word>) -> Result<Vec<u8>> {
         let mut result = Vec::new();
         self.each_piece(from, bytes, Use::Read, |memory, at, _, len| {
-            result.extend(&defined(&[memory.read(at, len)], BYTE_THAT_IS_READ)?.bits.to_le_bytes()[..len as usize]);
+            result.extend(&check(memory.read(at, len))?.bits.to_le_bytes()[..len as usize]);
             Ok(())
         })?;
         Ok(result)

@@ -89,6 +89,12 @@ impl Machine<'_> {
         self.throw(object)
     }
 
+    /// Catches an exception and does nothing with it.
+    pub(super) fn discard_exception(&mut self, object: Pointer) -> Result<()> {
+        self.library.cxx.uncaught = self.library.cxx.uncaught.saturating_sub(1);
+        release(self, object)
+    }
+
     fn exception(&mut self, object: Pointer) -> Result<&mut Exception> {
         let found = self.library.cxx.exceptions.get_mut(&object.address);
         found.ok_or_else(|| undefined_behaviour("the C++ runtime is given a pointer that is to no live exception"))

@@ -25,7 +25,7 @@ shims! { SHIMS, "_Z":
     };
     "NSo3putEc" "p:pc" |m, a| write(m, a.pointer(0), &[a.byte(1)])?;
     "NSo5writeEPKcl" "p:ppl" |m, a| {
-        m.memory.read_bytes(a.pointer(1), a.size(2)).and_then(|text| write(m, a.pointer(0), &text))?
+        m.memory.read_raw(a.pointer(1), a.size(2)).and_then(|text| write(m, a.pointer(0), &text))?
     };
     "NSo5flushEv" | "St5flushIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_" "p:p" |m, a| flush(m, a.pointer(0))?;
     "St4endlIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_" "p:p" |m, a| {

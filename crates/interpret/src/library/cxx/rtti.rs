@@ -1,6 +1,6 @@
 //! Type information as section 2.9 of the Itanium C++ ABI lays it out, and the casts that read it.
 
-use super::standard_exception;
+use super::{error_category, standard_exception};
 use crate::machine::Machine;
 use crate::stop::{Result, unsupported};
 use crate::word::Pointer;
@@ -24,6 +24,8 @@ shims! { SHIMS, "":
 pub fn vtable(machine: &mut Machine, class: &str) -> Result<Option<Pointer>> {
     if class.starts_with("N10__cxxabiv1") {
         kind_table(machine, class).map(Some)
+    } else if class == error_category::CLASS {
+        error_category::vtable(machine).map(Some)
     } else {
         standard_exception::vtable(machine, class)
     }
@@ -33,13 +35,14 @@ fn kind_table(machine: &mut Machine, class: &str) -> Result<Pointer> {
     machine.own_object(format!("_ZTV{class}"), ADDRESS_POINT, |_, _| Ok(()))
 }
 
-/// That of a fundamental type, a pointer to one, or a standard exception.
+/// That of a fundamental type, a pointer to one, a standard exception, or `std::error_category`.
 pub fn type_info(machine: &mut Machine, ty: &str) -> Result<Option<Pointer>> {
     let is_fundamental = |ty: &str| FUNDAMENTAL_TYPES.split(' ').any(|other| other == ty);
     let pointee = ty.strip_prefix("PK").or(ty.strip_prefix('P')).filter(|pointee| is_fundamental(pointee));
     let (kind, other) = match standard_exception::base_of(ty) {
         Some("") => (CLASS, ""),
         Some(base) => (ONE_BASE, base),
+        None if ty == error_category::CLASS => (CLASS, ""),
         None if is_fundamental(ty) => (FUNDAMENTAL, ""),
         None if pointee.is_some() => (POINTER, pointee.unwrap_or_default()),
         None => return Ok(None),

@@ -5,7 +5,6 @@ use super::super::{Answer, Shim};
 use super::rtti::{ADDRESS_POINT, type_info};
 use super::string;
 use crate::machine::Machine;
-use crate::memory::Allocator;
 use crate::stop::{Result, defined};
 use crate::word::Pointer;
 
@@ -42,6 +41,7 @@ classes! { MESSAGE_CLASSES, WITH_MESSAGE, [
     "St11range_error" "St13runtime_error",
     "St14overflow_error" "St13runtime_error",
     "St15underflow_error" "St13runtime_error",
+    "St12system_error" "St13runtime_error",
 }
 
 classes! { PLAIN_CLASSES, WITHOUT_MESSAGE, [
@@ -99,6 +99,11 @@ pub fn vtable(machine: &mut Machine, class: &str) -> Result<Option<Pointer>> {
 impl Machine<'_> {
     pub(super) fn throw_standard(&mut self, class: &str, message: Option<&[u8]>) -> Result<()> {
         let object = self.allocate_exception(16)?;
+        self.throw_in(object, class, message)
+    }
+
+    /// The same for a class with more fields, which the caller has filled in.
+    pub(super) fn throw_in(&mut self, object: Pointer, class: &str, message: Option<&[u8]>) -> Result<()> {
         construct(self, class, object, message)?;
         let (table, ty) = (self.memory.pointer(object)?, type_info(self, class)?.unwrap_or_default());
         let destructor = self.memory.pointer(table)?;
@@ -124,7 +129,7 @@ fn construct(machine: &mut Machine, class: &str, this: Pointer, message: Option<
     let table = vtable(machine, class)?.unwrap_or_default();
     machine.memory.set_pointer(this, table.plus(ADDRESS_POINT))?;
     let Some(message) = message else { return Ok(()) };
-    let copy = machine.new_or_throw(Allocator::New, message.len() as u64 + 1, 1)?;
+    let copy = machine.operator_new(message.len() as u64 + 1)?;
     machine.memory.write_string(copy, message)?;
     machine.memory.set_pointer(this.plus(8), copy)
 }
@@ -145,11 +150,11 @@ fn destroy(machine: &mut Machine, class: &str, this: Pointer, _: Pointer) -> Res
     if MESSAGE_CLASSES.iter().all(|row| row.0 != class) {
         return Ok(());
     }
-    message(machine, class, this, this).and_then(|text| machine.free(text, Allocator::New))
+    message(machine, class, this, this).and_then(|text| machine.operator_delete(text))
 }
 
 fn delete(machine: &mut Machine, class: &str, this: Pointer, _: Pointer) -> Result<()> {
-    destroy(machine, class, this, this).and_then(|()| machine.free(this, Allocator::New))
+    destroy(machine, class, this, this).and_then(|()| machine.operator_delete(this))
 }
 
 fn message(machine: &mut Machine, _: &str, this: Pointer, _: Pointer) -> Result<Pointer> {

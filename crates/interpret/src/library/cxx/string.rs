@@ -5,7 +5,7 @@
 use super::super::Arguments;
 use super::super::string::{Wanted, compare_memory};
 use crate::machine::Machine;
-use crate::memory::Allocator;
+use crate::memory::{Kind, Request};
 use crate::stop::{Result, undefined_behaviour};
 use crate::word::{Pointer, Word};
 
@@ -50,7 +50,7 @@ shims! { CHANGING, "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE":
     "11_M_capacityEm" ":pl" |m, a| m.memory.set_integer(a.pointer(0).plus(LOCAL), 8, a.size(1))?;
     "13_M_local_dataEv" "p:p" |_, a| a.pointer(0).plus(LOCAL);
     "16_M_get_allocatorEv" "p:p" |_, a| a.pointer(0);
-    "10_M_destroyEm" ":pl" |m, a| this(m, a).data().and_then(|data| m.free(data, Allocator::New))?;
+    "10_M_destroyEm" ":pl" |m, a| this(m, a).data().and_then(|data| m.operator_delete(data))?;
     "9_M_createERmm" "p:ppl" |m, a| {
         let (block, capacity) = m.memory.integer(a.pointer(1), 8).and_then(|wanted| create(m, wanted, a.size(2)))?;
         m.memory.set_integer(a.pointer(1), 8, capacity).map(|()| block)?
@@ -261,7 +261,7 @@ fn create(machine: &mut Machine, wanted: u64, old_capacity: u64) -> Result<(Poin
         machine.throw_standard("St12length_error", Some(b"a string is too long"))?;
     }
     let capacity = if wanted > old_capacity { wanted.max(old_capacity * 2).min(MAX_SIZE) } else { wanted };
-    Ok((machine.new_or_throw(Allocator::New, capacity + 1, 1)?, capacity))
+    Ok((machine.operator_new(capacity + 1)?, capacity))
 }
 
 fn compare(left: Text, right: Text, machine: &mut Machine) -> Result<Word> {
@@ -371,7 +371,7 @@ impl String<'_, '_> {
     }
 
     fn dispose(&mut self) -> Result<()> {
-        if self.is_local()? { Ok(()) } else { self.data().and_then(|data| self.0.free(data, Allocator::New)) }
+        if self.is_local()? { Ok(()) } else { self.data().and_then(|data| self.0.operator_delete(data)) }
     }
 
     fn assign(&mut self, text: Text) -> Result<Pointer> {
@@ -409,12 +409,14 @@ impl String<'_, '_> {
         if let Text::At(from, len) = text
             && from.identity == gap.identity
         {
-            saved = create(self.0, len, 0)?.0;
+            saved = self.0.memory.require(Request::anonymous(Kind::Library, len))?;
             text = text.write(self.0, saved).map(|()| Text::At(saved, len))?;
         }
         self.0.memory.copy_overlapping(gap.plus(text.len()), gap.plus(count), tail)?;
         text.write(self.0, gap)?;
-        self.0.free(saved, Allocator::New)?;
+        if !saved.is_null() {
+            self.0.memory.release(saved.identity, None);
+        }
         self.set_length(new_length).map(|()| self.1)
     }
 
