@@ -1,9 +1,11 @@
 // The runtime's structures are those that the guest's C library reads.
-// RUN: mkdir data; palisade cc --sandbox -O1 %s -o program && palisade run --dir data --env NAME=a=b program
+// RUN: mkdir data; ln -s kept data/link; palisade cc --sandbox -O1 %s -o program && palisade run --dir data --env NAME=a=b program
 #include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +47,32 @@ static void folders(void) {
     assert(sum == 299 * 300 / 2 && !closedir(folder) && !remove("data/more"));
 }
 
+static void names_and_attributes(void) {
+    char name[4096], again[4096];
+    struct stat status;
+    assert(umask(027) == 022);
+    int file = open("data/kept", O_WRONLY | O_CREAT, 0666);
+    assert(!truncate("data/link", 7) && !fstat(file, &status) && status.st_size == 7 && !(status.st_mode & 027));
+    assert(readlink("data/link", name, 2) == 2 && !memcmp(name, "ke", 2));
+    assert(realpath("data/./link", name) && !strcmp(name + strlen(getcwd(again, sizeof again)), "/data/kept"));
+    assert(realpath(name, again) && !strcmp(name, again) && realpath("data", name));
+    assert(!realpath("data/none", name) && errno == ENOENT && !realpath("program", name) && errno == EACCES);
+    assert(!fcntl(file, F_SETFL, O_APPEND) && write(file, "a", 1) == 1 && !chmod("data/kept", 04644));
+    assert(!utimensat(AT_FDCWD, "data/kept", (struct timespec[]){{0, UTIME_OMIT}, {1000, 0}}, 0));
+    assert(!fstat(file, &status) && status.st_size == 8 && status.st_mode == (S_IFREG | 0644) && status.st_mtime == 1000);
+}
+
+static void process(void) {
+    assert(getuid() == 65534 && geteuid() == 65534 && getgid() == 65534 && getegid() == 65534 && !getppid());
+    assert(!kill(getpid(), 0) && !raise(SIGCHLD) && kill(2, SIGKILL) && errno == ESRCH);
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+    struct timespec end;
+    assert(!clock_gettime(CLOCK_REALTIME, &end) && !pthread_mutex_lock(&lock));
+    end.tv_nsec += 20000000, end.tv_sec += end.tv_nsec / 1000000000, end.tv_nsec %= 1000000000;
+    assert(pthread_cond_timedwait(&never, &lock, &end) == ETIMEDOUT);
+}
+
 static void clocks(void) {
     struct timespec before, after, pause = {0, 2000000};
     struct timeval day;
@@ -60,5 +88,7 @@ int main(void) {
     assert(!strcmp(getenv("NAME"), "a=b") && !getenv("PATH"));
     files();
     folders();
+    names_and_attributes();
+    process();
     clocks();
 }

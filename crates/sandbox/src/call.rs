@@ -6,13 +6,12 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::backtrace::{self, read_word};
 use crate::signals::{self, Alarm, TIMER_SIGNAL};
 use crate::start::STACK_GUARD;
 use crate::switch::{self, Context, Entry, FIRST_CALLBACK, Passed, RETURN, SYSTEM_CALL, Signal, TRAMPOLINE_COUNT};
 use crate::symbols::Export;
 use crate::value::{Registers, STACK_ARGUMENT_BYTES};
-use crate::{Arguments, Error, ErrorKind, Instance, Module, Pointer, Result, Value, system};
+use crate::{Arguments, Error, ErrorKind, Instance, Module, Pointer, Result, Value, backtrace, system};
 
 /// A guest could otherwise overflow the host's stack through a callback that calls it again.
 const MOST_NESTED_CALLS: u32 = 64;
@@ -188,6 +187,8 @@ impl Instance {
             return Err(Error::usage("a callback reset or replaced the instance that called it"));
         }
         (self.state.stack, self.state.depth, self.state.deadline) = outer;
+        // The callback may have taken the thread's signal stack away.
+        signals::prepare_thread()?;
         if self.state.is_stopped { Err(Error::stopped()) } else { Ok(results) }
     }
 
@@ -216,7 +217,7 @@ impl Instance {
         if let ErrorKind::Exit(_) = error.kind() {
             return error;
         }
-        let at_call = || switch::snapshot(context, || read_word(&self.space, context.stack).unwrap_or(0));
+        let at_call = || switch::snapshot(context, || self.space.read_word(context.stack).unwrap_or(0));
         let registers = context.signal.map_or_else(at_call, |signal| signal.registers);
         error.with_backtrace(|| backtrace::capture(&self.module.0, &self.space, registers, context.signal.is_none()))
     }

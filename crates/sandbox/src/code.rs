@@ -3,7 +3,6 @@
 //! The guest cannot run meanwhile, and if a page is left writable by a failure, it never runs again.
 
 use palisade_validate::layout::FIRST_CODE;
-use palisade_validate::{Accepted, Machine, arm, x86};
 
 use crate::space::{Access, pages_of};
 use crate::switch::MACHINE;
@@ -14,24 +13,34 @@ const CODE_ALIGN: u32 = 16;
 impl Instance {
     /// Where the next [`add_code`](Self::add_code) will put its code. It is a multiple of 16.
     pub fn next_code_address(&self) -> Pointer {
-        Pointer::at(self.state.free_code.start)
+        Pointer::at(self.state.room.code.start)
     }
 
     /// Validates machine code for [`next_code_address`](Self::next_code_address), and puts it there until the next
     /// reset. It may branch to all the code that the instance already has. A callback may call this.
     pub fn add_code(&mut self, code: &[u8]) -> Result<Pointer> {
-        let address = self.state.free_code.start;
-        if code.len() > self.state.free_code.len() {
+        let address = self.state.room.code.start;
+        if code.len() > self.state.room.code.len() {
             return Err(Error::new(ErrorKind::OutOfMemory, "the sandbox has no room for more code"));
         }
-        let accepted = match MACHINE {
-            Machine::X86_64 => x86::validate(code, address, &|target| self.space.is_target(target))?,
-            Machine::Armv7 => arm::validate(code, address).map(|()| Accepted::default())?,
-        };
+        let accepted = MACHINE.validate_among(code, address, &|target| self.space.is_target(target))?;
         self.state.lasting.allow_for(&accepted);
         self.write_code(address, code, &accepted.targets)?;
-        self.state.free_code.start = (address + code.len() as u32).next_multiple_of(CODE_ALIGN);
+        self.state.room.code.start = (address + code.len() as u32).next_multiple_of(CODE_ALIGN);
         Ok(Pointer::at(address))
+    }
+
+    /// Maps zeroed, writable pages for added code to use, until the next reset. They have a room of their own, of
+    /// 64 MiB (16 on ARM), so the guest cannot use it up and the memory limit does not count them.
+    pub fn add_data(&mut self, len: usize) -> Result<Pointer> {
+        let free = &mut self.state.room.data;
+        if len.max(1) > free.len() {
+            return Err(Error::new(ErrorKind::OutOfMemory, "the sandbox has no room for more data"));
+        }
+        let pages = pages_of(free.start..free.start + len.max(1) as u32);
+        self.space.protect(pages.clone(), Access::Write).map_err(|error| Error::io("map data", error))?;
+        free.start = pages.end;
+        Ok(Pointer::at(pages.start))
     }
 
     /// Replaces code with the same code but for its constants. `at` must be a branch target, and `code` whole
@@ -45,10 +54,7 @@ impl Instance {
         if address < FIRST_CODE || !is_code || !self.space.is_target(address) {
             return Err(Error::new(ErrorKind::BadPointer, "a patch must start at a branch target, and lie in code"));
         }
-        match MACHINE {
-            Machine::X86_64 => x86::validate_patch(self.bytes(at, code.len())?, code, address)?,
-            Machine::Armv7 => arm::validate_patch(self.bytes(at, code.len())?, code, address)?,
-        }
+        MACHINE.validate_patch(self.bytes(at, code.len())?, code, address)?;
         self.write_code(address, code, &[])
     }
 

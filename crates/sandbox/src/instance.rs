@@ -1,13 +1,13 @@
 //! The life of an instance: it is made, runs, stops, and is reset.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::call::Callback;
 use crate::heap::Heap;
 use crate::space::Space;
+use crate::start::Room;
 use crate::switch::Lasting;
 use crate::system::Files;
 use crate::{Error, ErrorKind, Module, Options, Pointer, Result, signals, start};
@@ -35,7 +35,7 @@ pub(crate) struct State {
     pub depth: u32,
     pub deadline: Option<Instant>,
     pub callbacks: Vec<Callback>,
-    pub free_code: Range<u32>,
+    pub room: Room,
     pub heap: Heap,
     pub files: Files,
 }
@@ -43,7 +43,7 @@ pub(crate) struct State {
 impl State {
     fn new(space: &mut Space, module: &Module, options: &Options) -> Result<Self> {
         static COUNT: AtomicU64 = AtomicU64::new(0);
-        let (free_code, heap) = start::map_module(space, &module.0, options.memory_limit)?;
+        let (room, heap) = start::map_module(space, &module.0, options.memory_limit)?;
         Ok(Self {
             identity: COUNT.fetch_add(1, Ordering::Relaxed),
             is_stopped: false,
@@ -52,7 +52,7 @@ impl State {
             depth: 0,
             deadline: None,
             callbacks: Vec::new(),
-            free_code,
+            room,
             heap,
             files: Files::new(options),
         })

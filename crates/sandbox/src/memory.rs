@@ -79,8 +79,7 @@ impl Instance {
         self.module.export(name).map(|export| Pointer::at(export.address))
     }
 
-    /// Maps zeroed, writable pages without the guest's help, as data for [added code](Self::add_code). They count
-    /// against the memory limit.
+    /// Maps zeroed, writable pages without the guest's help. They count against the memory limit.
     pub fn map(&mut self, len: usize) -> Result<Pointer> {
         let full = |_| Error::new(ErrorKind::OutOfMemory, format!("the guest has no room for {len} more bytes"));
         self.state.heap.map(&mut self.space, len.max(1), Access::Write).map(Pointer::at).map_err(full)

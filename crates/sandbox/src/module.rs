@@ -110,6 +110,10 @@ impl Module {
         if Target::HOST != Some(target) {
             return Err(Error::new(ErrorKind::Unsupported, format!("this process cannot run a module for {target}")));
         }
+        let symbols = Symbols::read(file, &image);
+        if image.is_library && symbols.export_names().next().is_none() {
+            return Err(Error::new(ErrorKind::Invalid, "the library exports nothing; were its symbols stripped?"));
+        }
         let (memory, segments) = lay_out(&image).map_err(|error| Error::io("store the module", error))?;
         let mut lasting = Lasting::new();
         lasting.allow_for(&image.accepted);
@@ -120,8 +124,8 @@ impl Module {
             entry: Entry(image.entry),
             is_library: image.is_library,
             lasting,
-            symbols: Symbols::read(file, &image),
-            unwind_tables: Tables::find(file),
+            symbols,
+            unwind_tables: Tables::read(file),
             relocations: image.relocations,
         })))
     }

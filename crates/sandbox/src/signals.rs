@@ -154,6 +154,20 @@ fn prepare_new_thread() -> Result<()> {
     Ok(())
 }
 
+/// Takes the place of the C library's function, to learn that a thread has lost our stack. Rust's runtime switches a
+/// thread's off before the destructors of its variables run, and asking the kernel would cost more than a whole call.
+///
+/// # Safety
+/// As for the C library's.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn sigaltstack(new: *const libc::stack_t, old: *mut libc::stack_t) -> c_int {
+    if !new.is_null() {
+        IS_PREPARED.set(false);
+    }
+    // SAFETY: the caller vouches for the pointers.
+    unsafe { libc::syscall(libc::SYS_sigaltstack, new, old) as c_int }
+}
+
 fn unblock(signals: &[c_int]) {
     // SAFETY: the set is initialised before it is read.
     unsafe {
@@ -177,11 +191,7 @@ impl SignalStack {
             let stack = Self(mmap_anonymous(ptr::null_mut(), Self::BYTES, ProtFlags::empty(), MapFlags::PRIVATE)?);
             mprotect(stack.usable(), SIGNAL_STACK_BYTES, MprotectFlags::READ | MprotectFlags::WRITE)?;
             let description = libc::stack_t { ss_sp: stack.usable(), ss_flags: 0, ss_size: SIGNAL_STACK_BYTES };
-            if libc::sigaltstack(&description, ptr::null_mut()) == 0 {
-                Ok(stack)
-            } else {
-                Err(io::Error::last_os_error())
-            }
+            if sigaltstack(&description, ptr::null_mut()) == 0 { Ok(stack) } else { Err(io::Error::last_os_error()) }
         }
     }
 
@@ -192,13 +202,12 @@ impl SignalStack {
 
 impl Drop for SignalStack {
     fn drop(&mut self) {
-        IS_PREPARED.set(false);
         // SAFETY: the stack is unmapped only once the kernel no longer has it.
         unsafe {
             let mut current: libc::stack_t = mem::zeroed();
-            libc::sigaltstack(ptr::null(), &mut current);
+            sigaltstack(ptr::null(), &mut current);
             let disabled = libc::stack_t { ss_flags: libc::SS_DISABLE, ..current };
-            if current.ss_sp != self.usable() || libc::sigaltstack(&disabled, ptr::null_mut()) == 0 {
+            if current.ss_sp != self.usable() || sigaltstack(&disabled, ptr::null_mut()) == 0 {
                 libc::munmap(self.0, Self::BYTES);
             }
         }

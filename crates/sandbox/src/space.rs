@@ -16,6 +16,8 @@ use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
 
 use crate::switch::{self, MACHINE};
 
+pub const WORD_BYTES: usize = size_of::<usize>();
+
 /// Each region may be a mapping of its own, and the kernel limits those for the whole process.
 const MOST_REGIONS: usize = 4096;
 
@@ -145,6 +147,11 @@ impl Space {
         let is_writable = self.allows(address, len, |access| access == Access::Write);
         // SAFETY: the pages are writable, and the loan is the only one.
         is_writable.then(|| unsafe { slice::from_raw_parts_mut(self.host(address), len) })
+    }
+
+    /// `pointer` is as the guest holds it.
+    pub fn read_word(&self, pointer: usize) -> Option<usize> {
+        Some(usize::from_le_bytes(*self.bytes(pointer as u32, WORD_BYTES)?.first_chunk()?))
     }
 
     /// The bytes before the next zero.

@@ -9,7 +9,7 @@ use rustix::rand::{GetRandomFlags, getrandom};
 
 use crate::heap::Heap;
 use crate::module::Loaded;
-use crate::space::{Access, Space};
+use crate::space::{Access, Space, WORD_BYTES};
 use crate::switch::{BUNDLE_BYTES, MACHINE};
 use crate::{Error, ErrorKind, Options, Result};
 
@@ -20,10 +20,16 @@ pub const STACK_GUARD: Range<u32> = STACK.start - (1 << 20)..STACK.start;
 
 /// On ARM a direct branch reaches only 32 MiB.
 const ADDED_CODE_BYTES: u32 = if matches!(MACHINE, Machine::Armv7) { 16 << 20 } else { 64 << 20 };
+const ADDED_DATA_BYTES: u32 = ADDED_CODE_BYTES;
 const MOST_STARTUP_BYTES: u32 = 2 << 20;
 
-/// Returns the room for added code, and the heap.
-pub fn map_module(space: &mut Space, module: &Loaded, memory_limit: Option<u64>) -> Result<(Range<u32>, Heap)> {
+/// What is left for the host to add. The guest cannot map or unmap any of it.
+pub struct Room {
+    pub code: Range<u32>,
+    pub data: Range<u32>,
+}
+
+pub fn map_module(space: &mut Space, module: &Loaded, memory_limit: Option<u64>) -> Result<(Room, Heap)> {
     let data = module.segments.iter().filter(|segment| segment.access == Access::Write);
     let data_bytes = data.map(|segment| segment.pages.len() as u64).sum();
     let heap_bytes = memory_limit.unwrap_or(u64::MAX).checked_sub(data_bytes).ok_or_else(|| {
@@ -32,14 +38,15 @@ pub fn map_module(space: &mut Space, module: &Loaded, memory_limit: Option<u64>)
     })?;
     map_segments(space, module).map_err(|error| Error::io("map the module", error))?;
     let image_end = module.segments.last().expect("a module has code").pages.end;
-    let added_code = image_end..image_end + ADDED_CODE_BYTES;
-    Ok((added_code.clone(), Heap::new(added_code.end..STACK_GUARD.start, heap_bytes)))
+    let code = image_end..image_end + ADDED_CODE_BYTES;
+    let data = code.end..code.end + ADDED_DATA_BYTES;
+    let heap = Heap::new(data.end..STACK_GUARD.start, heap_bytes);
+    Ok((Room { code, data }, heap))
 }
 
 fn map_segments(space: &mut Space, module: &Loaded) -> rustix::io::Result<()> {
     for segment in &module.segments {
-        // Read-only data may have relocations.
-        let access = if segment.access == Access::Execute { Access::Execute } else { Access::Write };
+        let access = segment.access;
         if access == Access::Execute && BUNDLE_BYTES.is_none() {
             space.map_targets(segment.pages.clone(), &module.file)?;
         }
@@ -53,9 +60,6 @@ fn map_segments(space: &mut Space, module: &Loaded) -> rustix::io::Result<()> {
     for relocation in &module.relocations {
         let value = (space.base() as u64).wrapping_add(relocation.addend).to_le_bytes();
         space.bytes_mut(relocation.place, value.len()).expect("a relocation is in data").copy_from_slice(&value);
-    }
-    for segment in module.segments.iter().filter(|segment| segment.access == Access::Read) {
-        space.protect(segment.pages.clone(), Access::Read)?;
     }
     space.protect(STACK, Access::Write)
 }
@@ -90,7 +94,6 @@ pub fn write_startup_block(space: &mut Space, module: &Loaded, options: &Options
     Ok(stack.top)
 }
 
-const WORD_BYTES: usize = size_of::<usize>();
 const PROGRAM_HEADER_BYTES: usize = if WORD_BYTES == 8 { 56 } else { 32 };
 
 struct Stack<'a> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use object::LittleEndian as Le;
 use object::elf;
 use object::read::elf::{FileHeader, SectionTable, Sym};
-use palisade_validate::image::Image;
+use palisade_validate::image::{EXPORT_PREFIX, IMPORT_PREFIX, Image};
 
 use crate::switch::{BUNDLE_BYTES, Entry};
 
@@ -15,7 +15,6 @@ pub type Elf = elf::FileHeader64<Le>;
 #[cfg(target_pointer_width = "32")]
 pub type Elf = elf::FileHeader32<Le>;
 
-const IMPORT_PREFIX: &str = "__palisade_import_";
 /// A search by name reads every section's name, and each could be as long as the file.
 const MOST_SECTIONS: usize = 1024;
 /// Names may overlap in a file, so without a limit their copies could take far more room than it does.
@@ -66,10 +65,17 @@ impl Symbols {
                     symbols.imports.insert(import.to_owned(), address);
                     continue;
                 }
+                let export = Export {
+                    address,
+                    entry: (code.contains(&address) && is_target(address)).then_some(Entry(address)),
+                };
+                if let Some(name) = name.strip_prefix(EXPORT_PREFIX) {
+                    symbols.exports.insert(name.to_owned(), export);
+                    continue;
+                }
                 let is_visible = symbol.st_bind() != elf::STB_LOCAL && symbol.st_visibility() == elf::STV_DEFAULT;
                 if is_visible && matches!(kind, elf::STT_FUNC | elf::STT_OBJECT | elf::STT_NOTYPE) {
-                    let entry = (code.contains(&address) && is_target(address)).then_some(Entry(address));
-                    symbols.exports.insert(name.to_string(), Export { address, entry });
+                    symbols.exports.insert(name.to_string(), export);
                 }
                 if kind == elf::STT_FUNC {
                     let end = address.saturating_add(offset(symbol.st_size(Le)).unwrap_or(0));

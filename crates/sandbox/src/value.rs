@@ -2,10 +2,10 @@
 
 use palisade_validate::Machine;
 
+use crate::space::WORD_BYTES;
 use crate::switch::{INT_ARGUMENTS, INT_RESULT, MACHINE, Passed};
 use crate::{Pointer, Result};
 
-const WORD_BYTES: usize = size_of::<usize>();
 /// Room for all the arguments that a call can have.
 pub const STACK_ARGUMENT_BYTES: u32 = 16 * 8;
 

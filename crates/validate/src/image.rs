@@ -15,6 +15,11 @@ use crate::{Accepted, Machine, Rejection, arm};
 /// The version of the contract between modules and the runtime.
 pub const VERSION: u32 = 1;
 
+/// Before a name, it names the word in which the loader stores a pointer to that function of the host's.
+pub const IMPORT_PREFIX: &str = "__palisade_import_";
+/// Before a name, it exports an address under that name even if the linker has made the symbol local.
+pub const EXPORT_PREFIX: &str = "__palisade_export_";
+
 const NOTE_OWNER: &[u8] = b"Palisade";
 const NOTE_TYPE: u32 = 1;
 const MOST_PROGRAM_HEADERS: usize = 64;
@@ -55,7 +60,8 @@ impl Segment<'_> {
     }
 }
 
-/// The eight bytes at `place` become the sandbox's base plus `addend`.
+/// The eight bytes at `place` become the sandbox's base plus `addend`. They are writable, so the memory limit counts
+/// each instance's copy of their page.
 #[derive(Clone, Copy, Debug)]
 pub struct Relocation {
     pub place: u32,
@@ -120,6 +126,9 @@ impl<'a> Image<'a> {
         let segments = loads.map(|one| read_segment::<Elf>(one, file, machine)).collect::<Result<Vec<_>, _>>()?;
         let are_apart = segments.windows(2).all(|pair| pair[0].pages().end <= pair[1].pages().start);
         require(are_apart, "two segments share a page, or are out of order")?;
+        // The loader copies each segment, so those that shared their bytes could take far more room than the file.
+        let copied_bytes: u64 = segments.iter().map(|segment| segment.bytes.len() as u64).sum();
+        require(copied_bytes <= file.len() as u64, "the segments hold more bytes than the file")?;
         let executable: Vec<_> = segments.iter().filter(|segment| segment.access == Access::Execute).collect();
         let [code] = executable[..] else { return Err(malformed("a module must have exactly one segment of code")) };
 
@@ -211,9 +220,9 @@ fn read_relocations<Elf: FileHeader<Endian = Le>>(
             require(entry.r_type(Le, false) == elf::R_X86_64_RELATIVE, "a relocation is not R_X86_64_RELATIVE")?;
             let place = entry.r_offset.get(Le);
             let holds_place = |Segment { addresses, access, .. }: &Segment| {
-                *access != Access::Execute && (addresses.start.into()..u64::from(addresses.end - 7)).contains(&place)
+                *access == Access::Write && (addresses.start.into()..u64::from(addresses.end - 7)).contains(&place)
             };
-            require(segments.iter().any(holds_place), "a relocation does not lie in data")?;
+            require(segments.iter().any(holds_place), "a relocation does not lie in writable data")?;
             Ok(Relocation { place: place as u32, addend: entry.r_addend.get(Le) as u64 })
         })
         .collect()

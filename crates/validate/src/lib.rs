@@ -22,9 +22,27 @@ pub enum Machine {
 impl Machine {
     /// Checks code that will lie at `address` and refers to no other code but the trampolines.
     pub fn validate(self, code: &[u8], address: u32) -> Result<Accepted, Rejection> {
+        self.validate_among(code, address, &|_| false)
+    }
+
+    /// Likewise for code that joins other code. On x86-64, `is_target` knows where a branch may land in that.
+    pub fn validate_among(
+        self,
+        code: &[u8],
+        address: u32,
+        is_target: &dyn Fn(u32) -> bool,
+    ) -> Result<Accepted, Rejection> {
         match self {
-            Self::X86_64 => x86::validate(code, address, &|_| false),
+            Self::X86_64 => x86::validate(code, address, is_target),
             Self::Armv7 => arm::validate(code, address).map(|()| Accepted::default()),
+        }
+    }
+
+    /// Checks that `new` may replace `old`, which is valid code of the same length at a branch target.
+    pub fn validate_patch(self, old: &[u8], new: &[u8], address: u32) -> Result<(), Rejection> {
+        match self {
+            Self::X86_64 => x86::validate_patch(old, new, address),
+            Self::Armv7 => arm::validate_patch(old, new, address),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One step of unwinding by `.ARM.exidx` (Exception Handling ABI for the Arm Architecture, sections 6, 7 and 10.3).
 
-use super::read_word;
+use super::Entry;
 use crate::space::Space;
 use crate::switch::Snapshot;
 
@@ -9,15 +9,28 @@ const LR: usize = 14;
 const PC: usize = 15;
 const CANNOT_UNWIND: u32 = 1;
 const IS_COMPACT: u32 = 1 << 31;
+const ENTRY_BYTES: usize = 8;
 
-pub fn caller(space: &Space, (start, table): (u32, &[u8]), address: u32, registers: &Snapshot) -> Option<Snapshot> {
-    let word = |at: u32| read_word(space, at as usize).map(|word| word as u32);
-    let follow = |at: u32| word(at).map(|distance| at.wrapping_add_signed((distance << 1) as i32 >> 1));
-    let entries = (start..start + table.len() as u32).step_by(8);
-    let mut at = entries.take_while(|&entry| follow(entry).is_some_and(|function| function <= address)).last()? + 4;
+/// Where a word at `place` points with its low 31 bits.
+fn relative(place: u32, word: u32) -> u32 {
+    place.wrapping_add_signed((word << 1) as i32 >> 1)
+}
+
+pub(super) fn entries(address: u32, table: &[u8]) -> Vec<Entry> {
+    let entry = |(offset, &[a, b, c, d, ..]): (usize, &[u8; ENTRY_BYTES])| Entry {
+        function: relative(address.wrapping_add(offset as u32), u32::from_le_bytes([a, b, c, d])),
+        offset,
+    };
+    (0..).step_by(ENTRY_BYTES).zip(table.as_chunks().0).map(entry).collect()
+}
+
+/// `entry` is the address of the function's entry in the table.
+pub(super) fn caller(space: &Space, entry: u32, registers: &Snapshot) -> Option<Snapshot> {
+    let word = |at: u32| space.read_word(at as usize).map(|word| word as u32);
+    let mut at = entry.checked_add(4)?;
     match word(at)? {
         CANNOT_UNWIND => return None,
-        entry if entry & IS_COMPACT == 0 => at = follow(at)?,
+        entry if entry & IS_COMPACT == 0 => at = relative(at, entry),
         _ => {}
     }
     // How many bytes of the first word are no instructions, and how many more words there are.
@@ -54,7 +67,7 @@ fn execute(space: &Space, mut code: impl Iterator<Item = u8>, mut registers: Sna
         };
         let mut stack = registers[SP].wrapping_add(step);
         for number in (0..16).filter(|number| popped >> number & 1 != 0) {
-            (registers[number], stack) = (read_word(space, stack)?, stack + 4);
+            (registers[number], stack) = (space.read_word(stack)?, stack + 4);
         }
         if popped >> SP & 1 == 0 {
             registers[SP] = stack;

@@ -1,6 +1,7 @@
 //! Walks a stopped guest's stack by its module's unwind tables, and names the functions.
 //!
-//! Tables and stack are the guest's, so every read is checked, and the walk is short.
+//! Tables and stack are the guest's, so every read is checked, and the work is bounded: it may start at the
+//! guest's deadline.
 
 mod dwarf;
 mod ehabi;
@@ -17,6 +18,7 @@ use crate::switch::{MACHINE, PROGRAM_COUNTER, STACK_POINTER, Snapshot};
 use crate::symbols::{offset, sections};
 
 const MOST_FRAMES: usize = 32;
+const MOST_NAME_BYTES: usize = 4096;
 
 /// One function in a guest's backtrace.
 #[derive(Clone, Debug)]
@@ -24,10 +26,26 @@ const MOST_FRAMES: usize = 32;
 pub struct Frame {
     /// The next instruction to run there, as an address in the module's file.
     pub address: u32,
-    /// The function's name, demangled, if the module has symbols.
+    /// The function's symbol, if the module has symbols.
     pub function: Option<String>,
     /// How far `address` is from the function's start.
     pub offset: u32,
+}
+
+impl Frame {
+    /// The same frame, with a symbol of C++ spelt as in the source.
+    ///
+    /// A symbol that was made for the purpose can keep this busy for years, so nothing else here calls it.
+    #[must_use]
+    pub fn demangled(&self) -> Self {
+        let demangle = |name: &str| {
+            let mut text = Short(String::new());
+            cpp_demangle::Symbol::new(name).ok()?.structured_demangle(&mut text, &Default::default()).ok()?;
+            Some(text.0)
+        };
+        let name = self.function.as_deref().filter(|name| name.starts_with("_Z")).and_then(demangle);
+        Self { function: name.or_else(|| self.function.clone()), ..*self }
+    }
 }
 
 impl fmt::Display for Frame {
@@ -38,14 +56,43 @@ impl fmt::Display for Frame {
     }
 }
 
-/// The address and length of `.eh_frame` or `.ARM.exidx`.
-pub struct Tables(Option<(u32, u32)>);
+/// A copy of `.eh_frame` or `.ARM.exidx`, and its index.
+#[derive(Default)]
+pub struct Tables {
+    address: u32,
+    bytes: Vec<u8>,
+    /// In order of their functions.
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    function: u32,
+    /// From the table's start.
+    offset: usize,
+}
 
 impl Tables {
-    pub fn find(file: &[u8]) -> Self {
+    /// It takes time in proportion to the table, so that a step of a walk need not.
+    pub fn read(file: &[u8]) -> Self {
         let name = if MACHINE == Machine::Armv7 { ".ARM.exidx" } else { ".eh_frame" };
         let section = sections(file).section_by_name(Le, name.as_bytes());
-        Self(section.and_then(|(_, section)| offset(section.sh_addr(Le)).zip(offset(section.sh_size(Le)))))
+        let found = section.and_then(|(_, section)| offset(section.sh_addr(Le)).zip(section.data(Le, file).ok()));
+        let Some((address, bytes)) = found else { return Self::default() };
+        let mut entries = match MACHINE {
+            Machine::X86_64 => dwarf::entries(address, bytes),
+            Machine::Armv7 => ehabi::entries(address, bytes),
+        };
+        entries.sort_by_key(|entry| entry.function);
+        Self { address, bytes: bytes.to_vec(), entries }
+    }
+
+    fn caller(&self, space: &Space, address: u32, registers: &Snapshot) -> Option<Snapshot> {
+        let entry = self.entries[..self.entries.partition_point(|entry| entry.function <= address)].last()?;
+        match MACHINE {
+            Machine::X86_64 => dwarf::caller(space, self, entry.offset, address, registers),
+            Machine::Armv7 => ehabi::caller(space, self.address.checked_add(entry.offset as u32)?, registers),
+        }
     }
 }
 
@@ -60,13 +107,13 @@ pub fn capture(module: &Loaded, space: &Space, mut registers: Snapshot, mut is_a
         }
         let function = module.symbols.function_at(within);
         let offset = function.map_or(0, |(_, start)| address - start);
-        frames.push(Frame { address, function: function.map(|(name, _)| demangle(name)), offset });
+        frames.push(Frame {
+            address,
+            function: function.map(|(name, _)| name[..name.floor_char_boundary(MOST_NAME_BYTES)].to_owned()),
+            offset,
+        });
 
-        let table = module.unwind_tables.0.and_then(|(start, len)| Some((start, space.bytes(start, len as usize)?)));
-        let caller = match MACHINE {
-            Machine::X86_64 => table.and_then(|table| dwarf::caller(space, table, within, &registers)),
-            Machine::Armv7 => table.and_then(|table| ehabi::caller(space, table, within, &registers)),
-        };
+        let caller = module.unwind_tables.caller(space, within, &registers);
         let has_moved =
             |caller: &Snapshot| [STACK_POINTER, PROGRAM_COUNTER].iter().any(|&at| caller[at] != registers[at]);
         let Some(caller) = caller.filter(has_moved) else { break };
@@ -75,22 +122,12 @@ pub fn capture(module: &Loaded, space: &Space, mut registers: Snapshot, mut is_a
     frames
 }
 
-pub fn read_word(space: &Space, address: usize) -> Option<usize> {
-    Some(usize::from_le_bytes(*space.bytes(address as u32, size_of::<usize>())?.first_chunk()?))
-}
-
 /// A buffer that refuses to grow for ever: a short mangled name can stand for an enormous one.
 struct Short(String);
 
 impl fmt::Write for Short {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.push_str(text);
-        if self.0.len() <= 4096 { Ok(()) } else { Err(fmt::Error) }
+        if self.0.len() <= MOST_NAME_BYTES { Ok(()) } else { Err(fmt::Error) }
     }
-}
-
-fn demangle(name: &str) -> String {
-    let (symbol, mut text) = (cpp_demangle::Symbol::new(name).ok(), Short(String::new()));
-    let is_done = |symbol: cpp_demangle::Symbol<_>| symbol.structured_demangle(&mut text, &Default::default()).is_ok();
-    if name.starts_with("_Z") && symbol.is_some_and(is_done) { text.0 } else { name.to_owned() }
 }

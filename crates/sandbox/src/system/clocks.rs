@@ -3,6 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustix::fs::{Timestamps, UTIME_NOW};
 use rustix::io::Errno;
 use rustix::time::{ClockId, Timespec, clock_getres, clock_gettime};
 
@@ -36,14 +37,31 @@ impl System<'_> {
         if pointer == 0 { Ok(0) } else { self.put(pointer, fields.as_flattened()) }
     }
 
+    /// Two signed fields of this size.
+    fn read_time(&self, pointer: usize, field_bytes: usize) -> Result<Timespec> {
+        let (seconds, nanoseconds) = self.bytes(pointer, 2 * field_bytes)?.split_at(field_bytes);
+        let spare_bits = 64 - 8 * field_bytes;
+        let signed = |field| (bits_of(field) as i64) << spare_bits >> spare_bits;
+        Ok(Timespec { tv_sec: signed(seconds), tv_nsec: signed(nanoseconds) as _ })
+    }
+
+    /// A file's times of access and of change. A null pointer means now.
+    pub(super) fn read_times(&self, pointer: usize, field_bytes: usize) -> Result<Timestamps> {
+        let read = |offset| match pointer {
+            0 => Ok(Timespec { tv_sec: 0, tv_nsec: UTIME_NOW }),
+            _ => self.read_time(pointer.wrapping_add(offset), field_bytes),
+        };
+        Ok(Timestamps { last_access: read(0)?, last_modification: read(2 * field_bytes)? })
+    }
+
     /// Sleeps for a time, or until a clock shows it. It wakes at the deadline.
     pub(super) fn sleep(&mut self, until_clock: Option<usize>, pointer: usize, field_bytes: usize) -> Result {
-        let (seconds, nanoseconds) = self.bytes(pointer, 2 * field_bytes)?.split_at(field_bytes);
-        let (seconds, nanoseconds) = (bits_of(seconds), bits_of(nanoseconds));
-        if seconds >> (8 * field_bytes - 1) != 0 || nanoseconds >= 1_000_000_000 {
+        let Timespec { tv_sec: seconds @ 0.., tv_nsec: nanoseconds @ 0..1_000_000_000 } =
+            self.read_time(pointer, field_bytes)?
+        else {
             return Err(Errno::INVAL);
-        }
-        let mut time = Duration::new(seconds, nanoseconds as u32);
+        };
+        let mut time = Duration::new(seconds as u64, nanoseconds as u32);
         if let Some(clock) = until_clock {
             time = time.saturating_sub(now(clock)?.try_into().unwrap_or_default());
         }

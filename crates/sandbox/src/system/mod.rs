@@ -7,6 +7,7 @@ mod clocks;
 mod descriptors;
 mod numbers;
 mod paths;
+mod process;
 mod status;
 
 use std::io;
@@ -18,16 +19,16 @@ pub use paths::Folder;
 use rustix::io::Errno;
 use rustix::rand::{GetRandomFlags, getrandom};
 
-use crate::backtrace::read_word;
 use crate::call::check_deadline;
-use crate::space::Access;
+use crate::space::{Access, WORD_BYTES};
 use crate::switch::{INT_RESULT, Passed};
 use crate::{Error, ErrorKind, Instance};
 
 type Result<T = usize> = std::result::Result<T, Errno>;
 
-const WORD_BYTES: usize = size_of::<usize>();
 const CURRENT_FOLDER: usize = libc::AT_FDCWD as usize;
+/// A guest cannot make a file set-user-ID.
+const PERMISSIONS: u32 = 0o777;
 
 /// One call in progress. Descriptors and pointers are words, as the guest gave them.
 struct System<'a> {
@@ -43,12 +44,13 @@ pub fn call(instance: &mut Instance, passed: &Passed, deadline: Option<Instant>)
         (None, _) => Err(Errno::NOSYS),
         (_, Err(error)) => Err(error),
         (Some(Call::Exit), Ok([status, ..])) => return Err(exit(status as i32)),
-        (Some(Call::Kill), _) => return Err(Error::new(ErrorKind::Fault, "the guest aborted")),
+        (Some(Call::Kill(at)), Ok(arguments)) => process::kill(arguments[at - 1] as i32, arguments[at] as i32)?,
         (Some(call), Ok(arguments)) => loop {
             match system.dispatch(call, arguments) {
                 // A guest has no signals of its own.
                 Err(Errno::INTR) => check_deadline(deadline)?,
                 Err(Errno::PIPE) => return Err(exit(128 + libc::SIGPIPE)),
+                Err(Errno::DEADLK) => return Err(process::deadlock()),
                 outcome => break outcome,
             }
         },
@@ -88,7 +90,9 @@ impl System<'_> {
             Call::Llseek => {
                 self.seek(a, (b as i64) << 32 | c as i64, e).and_then(|end| self.put(d, &end.to_le_bytes()))
             }
-            Call::Ftruncate => self.file(a)?.set_len(wide(&arguments, 1)).map(|()| 0).map_err(errno),
+            Call::Ftruncate => rustix::fs::ftruncate(self.granted_file(a)?, wide(&arguments, 1)).map(|()| 0),
+            Call::Truncate => self.truncate(a, wide(&arguments, 1)),
+            Call::Sendfile => self.send(a, b, c, d),
             Call::Fsync => self.file(a)?.sync_all().map(|()| 0).map_err(errno),
             Call::Fcntl => self.control(a, b, c),
             Call::Dup => self.control(a, libc::F_DUPFD as usize, 0),
@@ -111,6 +115,13 @@ impl System<'_> {
             Call::MkdirAt => self.make_folder(a, b, c),
             Call::Rename => self.rename([CURRENT_FOLDER, a], [CURRENT_FOLDER, b]),
             Call::RenameAt => self.rename([a, b], [c, d]),
+            Call::Readlink => self.read_link(CURRENT_FOLDER, a, b, c),
+            Call::ReadlinkAt => self.read_link(a, b, c, d),
+            Call::Chmod => self.set_mode(CURRENT_FOLDER, a, b),
+            Call::ChmodAt => self.set_mode(a, b, c),
+            Call::Fchmod => self.set_file_mode(a, b),
+            Call::SetTimes(bytes) => self.set_times(a, b, self.read_times(c, bytes)?, d),
+            Call::Umask => Ok(self.files().replace_mask(a)),
             Call::Getcwd => self.current_folder(a, b),
             Call::Brk | Call::Mmap | Call::Munmap | Call::Mremap | Call::Mprotect | Call::Madvise => {
                 self.change_heap(call, arguments)
@@ -121,13 +132,14 @@ impl System<'_> {
             Call::Nanosleep => self.sleep(None, a, WORD_BYTES),
             Call::ClockNanosleep(bytes) => self.sleep((b & libc::TIMER_ABSTIME as usize != 0).then_some(a), c, bytes),
             Call::GetRandom => getrandom(self.bytes_mut(a, b)?, GetRandomFlags::empty()),
-            Call::GetId => Ok(1),
+            Call::Futex(bytes) => self.futex(arguments, bytes),
+            Call::GetId(number) => Ok(number),
             Call::Yield => Ok(0),
             Call::SetTls => {
                 self.instance.state.lasting.set_thread_pointer(a);
                 Ok(0)
             }
-            Call::Kill | Call::Exit => unreachable!("these end the guest"),
+            Call::Kill(_) | Call::Exit => unreachable!("these may end the guest"),
         }
     }
 
@@ -178,7 +190,7 @@ impl System<'_> {
     fn read_words<const COUNT: usize>(&self, pointer: usize) -> Result<[usize; COUNT]> {
         let mut words = [0; COUNT];
         for (index, word) in words.iter_mut().enumerate() {
-            *word = read_word(&self.instance.space, pointer.wrapping_add(index * WORD_BYTES)).ok_or(Errno::FAULT)?;
+            *word = self.instance.space.read_word(pointer.wrapping_add(index * WORD_BYTES)).ok_or(Errno::FAULT)?;
         }
         Ok(words)
     }

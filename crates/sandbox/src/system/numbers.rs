@@ -16,6 +16,8 @@ pub enum Call {
     Lseek,
     Llseek,
     Ftruncate,
+    Truncate,
+    Sendfile,
     Fsync,
     Fcntl,
     Dup,
@@ -38,6 +40,14 @@ pub enum Call {
     MkdirAt,
     Rename,
     RenameAt,
+    Readlink,
+    ReadlinkAt,
+    Chmod,
+    ChmodAt,
+    Fchmod,
+    /// With the size of each field of a `timespec`.
+    SetTimes(usize),
+    Umask,
     Getcwd,
     Brk,
     Mmap,
@@ -52,12 +62,21 @@ pub enum Call {
     /// With the size of each field of its `timespec`.
     ClockNanosleep(usize),
     GetRandom,
-    GetId,
+    /// With the size of each field of its `timespec`.
+    Futex(usize),
+    /// The number of a process, a thread, a user or a group.
+    GetId(usize),
     Yield,
     SetTls,
-    Kill,
+    /// With the position of the signal among its arguments.
+    Kill(usize),
     Exit,
 }
+
+/// The number of the guest's one process, and of its one thread.
+pub const PROCESS: usize = 1;
+/// The guest's user and group, whoever runs the host.
+const NOBODY: usize = 65534;
 
 const ABSENT: usize = usize::MAX;
 
@@ -76,9 +95,14 @@ const NUMBERS: &[(Call, usize, usize)] = {
         (MkdirAt, 258, 323), (Rename, 82, 38), (RenameAt, 264, 329), (Getcwd, 79, 183),
         (ClockGetResolution, 229, 406), (GetTimeOfDay, 96, ABSENT), (Nanosleep, 35, 162),
         (ClockNanosleep(8), 230, 407), (ClockNanosleep(4), ABSENT, 265), (GetRandom, 318, 384),
-        // `getpid`, `gettid` and `set_tid_address`.
-        (GetId, 39, 20), (GetId, 186, 224), (GetId, 218, 256),
-        (Yield, 24, 158), (SetTls, ABSENT, 0xf0005), (Kill, 62, 37), (Kill, 200, 238), (Kill, 234, 268),
+        (Truncate, 76, 193), (Sendfile, 40, 239), (Readlink, 89, 85), (ReadlinkAt, 267, 332), (Chmod, 90, 15),
+        (ChmodAt, 268, 333), (Fchmod, 91, 94), (SetTimes(8), 280, 412), (SetTimes(4), ABSENT, 348), (Umask, 95, 60),
+        (Futex(8), 202, 422), (Futex(4), ABSENT, 240),
+        // `getpid`, `gettid`, `set_tid_address` and `getppid`.
+        (GetId(PROCESS), 39, 20), (GetId(PROCESS), 186, 224), (GetId(PROCESS), 218, 256), (GetId(0), 110, 64),
+        // `getuid`, `getgid`, `geteuid` and `getegid`.
+        (GetId(NOBODY), 102, 199), (GetId(NOBODY), 104, 200), (GetId(NOBODY), 107, 201), (GetId(NOBODY), 108, 202),
+        (Yield, 24, 158), (SetTls, ABSENT, 0xf0005), (Kill(1), 62, 37), (Kill(1), 200, 238), (Kill(2), 234, 268),
         (Exit, 60, 1), (Exit, 231, 248),
     ]
 };

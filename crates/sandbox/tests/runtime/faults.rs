@@ -75,3 +75,19 @@ fn the_time_limit_ends_loops_in_and_around_callbacks() {
     guest.set_time_limit(Some(Duration::ZERO));
     assert_eq!(kind(guest.call::<_, ()>("spin", ())), ErrorKind::TimeLimit);
 }
+
+/// Reading the long common record again for each of the others would take hours.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_hostile_table_cannot_prolong_a_backtrace() {
+    let table = ".section .slow_frm, \"a\"; 0: .long 2f - 1f; 1: .long 0; .byte 1, 'z'; .fill 1000000, 1, 'S'
+        .byte 0, 1, 0x78, 16, 0; .balign 4; 2: .rept 50000; .long 24; .long . - 0b; .quad 1, 1; .long 0; .endr";
+    let mut file = link(&format!("{SOURCE}\n{table}"), &[]);
+    for (old, new) in [(b".eh_frame\0", b".no_frame\0"), (b".slow_frm\0", b".eh_frame\0")] {
+        let place = file.windows(old.len()).rposition(|name| name == old).unwrap();
+        file[place..][..new.len()].copy_from_slice(new);
+    }
+    let mut guest = Instance::new(&Module::new(&file).unwrap(), &options()).unwrap();
+    let error = guest.call::<_, ()>("apply", (guest.symbol("trap").unwrap(), 0)).unwrap_err();
+    assert_eq!(Vec::from_iter(error.backtrace().iter().map(|frame| frame.function.as_deref())), [Some("trap")]);
+}

@@ -26,8 +26,24 @@ fn a_module_of_the_wrong_shape_is_refused() {
     );
     if !IS_ARM {
         let in_code = format!("{SOURCE}\n.byte 0x48, 0xb8\n.quad scratch");
-        assert_refused(&link(&in_code, &["-z", "notext"]), "does not lie in data");
+        assert_refused(&link(&in_code, &["-z", "notext"]), "does not lie in writable data");
+        // Each instance would get a copy of the page that no limit counts.
+        let in_constants = format!("{SOURCE}\n.section .rodata\n.quad scratch");
+        assert_refused(&link(&in_constants, &["-z", "notext"]), "does not lie in writable data");
     }
+}
+
+#[test]
+fn a_library_without_symbols_is_refused() {
+    let error = Module::new(&link(SOURCE, &["--strip-all"])).unwrap_err();
+    assert!(error.to_string().contains("stripped"), "{error}");
+}
+
+#[test]
+fn a_local_symbol_with_the_prefix_is_an_export() {
+    let module = Module::new(&link(&format!("{SOURCE}\n.set __palisade_export_add, sum"), &[])).unwrap();
+    let (_turn, mut guest) = (turn(), Instance::new(&module, &options()).unwrap());
+    assert_eq!(guest.call::<_, i32>("add", (1, 2)).unwrap(), 3);
 }
 
 #[test]

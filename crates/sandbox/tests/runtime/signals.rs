@@ -90,6 +90,26 @@ fn earlier_handlers_get_their_signals_and_stay_off_the_guests_stack() {
     assert_ne!(STACK.load(Ordering::SeqCst) >> 32, guest.read::<usize>(scratch).unwrap() >> 32);
 }
 
+#[test]
+fn a_thread_locals_destructor_can_call_a_guest() {
+    struct OverflowsLast(Instance);
+    impl Drop for OverflowsLast {
+        fn drop(&mut self) {
+            let error = self.0.call::<_, ()>("recurse", ()).unwrap_err();
+            assert!(error.to_string().contains("a stack overflow"), "{error}");
+        }
+    }
+    thread_local!(static GUEST: std::cell::OnceCell<OverflowsLast> = const { std::cell::OnceCell::new() });
+    if let Some(child) = in_child() {
+        return assert!(child.status.success(), "{child:?}");
+    }
+    let keep_guest = || {
+        let guest = OverflowsLast(fault_once());
+        GUEST.with(|place| _ = place.set(guest));
+    };
+    std::thread::spawn(keep_guest).join().unwrap();
+}
+
 /// It would raise a pending exception, and shows a full stack or another rounding mode.
 pub fn x87_one_third() -> f64 {
     let mut value = 3.0f64;

@@ -7,13 +7,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use libc::*;
+#[cfg(target_arch = "arm")]
+use libc::{
+    SYS__llseek as SYS_lseek, SYS_fcntl64 as SYS_fcntl, SYS_ftruncate64 as SYS_ftruncate, SYS_mmap2 as SYS_mmap,
+    SYS_sendfile64 as SYS_sendfile, SYS_truncate64 as SYS_truncate,
+};
 use palisade_sandbox::Pointer;
 
 use super::{ErrorKind, Instance, Result, instance, kind, options, turn};
-
-#[cfg(target_arch = "arm")]
-#[expect(non_upper_case_globals, reason = "it stands for libc's")]
-const SYS_mmap: c_long = SYS_mmap2;
 
 const MIB: isize = 1 << 20;
 const ANONYMOUS: isize = (MAP_PRIVATE | MAP_ANONYMOUS) as isize;
@@ -101,6 +102,28 @@ fn buffers_are_checked_whole() {
 }
 
 #[test]
+fn a_stream_allows_only_its_own_use() {
+    let mut log = tempfile::NamedTempFile::new().unwrap();
+    log.write_all(b"earlier ").unwrap();
+    let streams = options().stdin(log.reopen().unwrap()).stdout(log.as_file().try_clone().unwrap());
+    let (_turn, mut guest) = (turn(), Guest(instance(&streams)));
+    let (text, copy) = (guest.put("later"), guest.call(SYS_dup, &[1]));
+    for stream in [0, 1, copy] {
+        assert_eq!(guest.call(SYS_ftruncate, &[stream, 0]), error(EACCES));
+        assert_eq!(guest.call(SYS_fchmod, &[stream, 0o777]), error(EACCES));
+        assert_eq!(guest.call(SYS_utimensat, &[stream]), error(EACCES));
+        assert_eq!(guest.call(SYS_fcntl, &[stream, F_SETFL as isize]), error(EACCES));
+    }
+    assert_eq!(guest.call(SYS_pwrite64, &[1, text, 5]), error(ESPIPE));
+    assert_eq!(guest.call(SYS_lseek, &[1]), error(ESPIPE));
+    assert_eq!(guest.call(SYS_pread64, &[1, text, 5]), error(EBADF));
+    assert_eq!(guest.call(SYS_write, &[0, text, 5]), error(EBADF));
+    assert_eq!(guest.call(SYS_sendfile, &[0, 0, 0, 5]), error(EBADF));
+    assert_eq!(guest.call(SYS_write, &[1, text, 5]), 5);
+    assert_eq!(fs::read(&log).unwrap(), b"earlier later");
+}
+
+#[test]
 fn paths_stay_under_their_folder() {
     let world = tempfile::tempdir().unwrap();
     let (home, outside) = (world.path().join("home"), world.path().join("homeless"));
@@ -124,7 +147,10 @@ fn paths_stay_under_their_folder() {
 
     for name in [Path::new("../homeless"), Path::new("relative"), Path::new("absolute"), &outside] {
         assert_eq!(guest.open(&home.join(name), O_WRONLY | O_TRUNC), error(EACCES), "{name:?}");
-        let name = guest.path(name);
+        let (whole, name) = (guest.path(&home.join(name)), guest.path(name));
+        assert_eq!(guest.call(SYS_truncate, &[whole]), error(EACCES));
+        assert_eq!(guest.call(SYS_chmod, &[whole, 0o777]), error(EACCES));
+        assert_eq!(guest.call(SYS_utimensat, &[folder, name]), error(EACCES));
         assert_eq!(guest.call(SYS_openat, &[folder, name, O_RDWR as isize]), error(EACCES));
         assert_eq!(guest.call(SYS_statx, &[folder, name, 0, 0, buffer]), error(EACCES));
     }
@@ -154,6 +180,11 @@ fn the_heap_keeps_to_its_limit_and_its_place() {
     assert_eq!(guest.get(moved + MIB, 2), [7, 0]);
     assert_eq!(guest.call(SYS_madvise, &[moved, 2 * MIB, MADV_DONTNEED as isize]), 0);
     assert_eq!(guest.get(moved + MIB, 1), [0]);
+
+    let added = guest.0.add_data(4 << 20).unwrap();
+    assert_eq!(guest.call(SYS_munmap, &[added.address() as isize, 4096]), error(EINVAL));
+    guest.0.write(added.plus((4 << 20) - 1), 1u8).unwrap();
+    assert_eq!(kind(guest.0.add_data(64 << 20)), ErrorKind::OutOfMemory);
 
     let start = guest.call(SYS_brk, &[0]);
     assert_eq!(guest.call(SYS_brk, &[start + 2 * MIB]), start);

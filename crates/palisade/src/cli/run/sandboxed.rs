@@ -2,8 +2,10 @@
 
 use std::error::Error as _;
 use std::ffi::OsString;
-use std::fs;
 use std::os::unix::ffi::OsStringExt;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, thread};
 
 use palisade_driver::cc::Language;
 use palisade_driver::process::Scratch;
@@ -12,7 +14,7 @@ use super::{Arguments, FAULTED, NOT_STARTED, OUT_OF_TIME, emulator, is_for_emula
 use crate::cli::codegen::Product;
 use crate::cli::{host, report};
 use crate::jit::{Lazy, needs_cxx_library};
-use crate::sandbox::{self, Instance, Target};
+use crate::sandbox::{self, Frame, Instance, Target};
 use crate::{Error, ErrorKind, Module, Result, Source};
 
 pub fn run_module(arguments: &Arguments, source: &Source) -> Result<i32> {
@@ -95,7 +97,17 @@ fn run_instance(instance: &mut Instance) -> Result<i32> {
             sandbox::ErrorKind::Fault => FAULTED,
             _ => return Err(error.into()),
         };
-        report::print(&format!("palisade: {error:#}\n"));
+        let frames = demangled(error.backtrace()).into_iter().enumerate();
+        let lines = String::from_iter(frames.map(|(depth, frame)| format!("  {depth:>2}: {frame}\n")));
+        report::print(&format!("palisade: {error}\n{lines}"));
         Ok(status)
     })
+}
+
+/// A hostile name could take for ever, so a thread does the work, and is left behind for the exit to end if it is slow.
+fn demangled(frames: &[Frame]) -> Vec<Frame> {
+    const PATIENCE: Duration = Duration::from_secs(1);
+    let (copy, (sender, receiver)) = (frames.to_vec(), mpsc::channel());
+    _ = thread::Builder::new().spawn(move || sender.send(copy.iter().map(Frame::demangled).collect()));
+    receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| frames.to_vec())
 }
