@@ -14,6 +14,15 @@ unsafe extern "C" {
     fn __stack_chk_fail() -> !;
 }
 
+// What `__builtin_cpu_supports` and `__builtin_cpu_is` use. Only the addresses are taken here.
+#[cfg(all(target_arch = "x86_64", target_env = "gnu"))]
+#[link(name = "gcc")]
+unsafe extern "C" {
+    static __cpu_model: u8;
+    static __cpu_features2: u8;
+    fn __cpu_indicator_init() -> c_int;
+}
+
 /// The shared libraries that a program's undefined symbols are looked up in.
 #[derive(Default)]
 pub struct Libraries {
@@ -56,16 +65,22 @@ pub fn find_loaded(name: &CStr) -> Option<u64> {
     (!address.is_null()).then_some(address as u64)
 }
 
-/// The C library keeps a few functions in a static archive, where `dlsym` cannot see them. This program has copies.
+/// The system keeps a few symbols in static archives, where `dlsym` cannot see them. This program has copies.
 fn built_in(name: &[u8]) -> Option<u64> {
-    let function = match name {
+    let address = match name {
         b"atexit" => libc::atexit as *const (),
         b"at_quick_exit" => at_quick_exit as *const (),
         b"pthread_atfork" => libc::pthread_atfork as *const (),
         b"__stack_chk_fail_local" => __stack_chk_fail as *const (),
+        #[cfg(all(target_arch = "x86_64", target_env = "gnu"))]
+        b"__cpu_model" => (&raw const __cpu_model).cast(),
+        #[cfg(all(target_arch = "x86_64", target_env = "gnu"))]
+        b"__cpu_features2" => (&raw const __cpu_features2).cast(),
+        #[cfg(all(target_arch = "x86_64", target_env = "gnu"))]
+        b"__cpu_indicator_init" => __cpu_indicator_init as *const (),
         b"__tls_get_addr" => crate::thread_local::address as *const (),
         name if name == palisade_elf::lazy::FIRST_CALL.as_bytes() => crate::machine::first_call_entry(),
         _ => return None,
     };
-    Some(function as u64)
+    Some(address as u64)
 }
