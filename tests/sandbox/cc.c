@@ -21,6 +21,44 @@ int main(void) { return 0; }
 // CHECK: a.out: error: in @main:
 int main(void) { return 0; }
 
+// --- a_failed_link_leaves_the_output_alone
+// RUN: palisade cc -c %s -o a.o && echo old > a.out && ! palisade cc --sandbox -s a.o 2>&1 | cat && cat a.out
+// CHECK: a.out: error: in @main:
+// CHECK: old
+int main(void) { return 0; }
+
+// --- outputs
+// RUN: palisade cc --sandbox %s -o /dev/null && test -c /dev/null && palisade cc --sandbox %s && test -x a.out
+// RUN: palisade cc --sandbox %s -Wl,--version > /dev/null && test ! -e a.out
+int main(void) { return 0; }
+
+// --- data_before_functions
+// RUN: palisade cc --sandbox -fsanitize=undefined -fsanitize-trap=all %s 2>&1
+// RUN: palisade cc --sandbox --target=armv7-linux-gnueabihf -c -fsanitize=function -fsanitize-trap=all %s 2>&1
+// STATUS: 3
+// CHECK: in @main: -fsanitize=function
+int main(void) { return 0; }
+
+// --- other_sanitizers
+// RUN: palisade cc --sandbox -fsanitize=undefined -fsanitize-trap=all -fno-sanitize=function %s && palisade run a.out
+int main(int count, char **words) { return count - 1; }
+
+// --- a_library_keeps_what_the_loader_needs
+// RUN: palisade cc --sandbox -shared -s %s && nm -j a.out | grep -x '__palisade_..port_\(malloc\|from_host\)\|twice'
+// RUN: echo '{ global: twice; local: *; };' > map && palisade cc --sandbox -shared -s -Wl,--version-script=map %s && nm -j a.out | grep -x '__palisade_..port_\(malloc\|from_host\)\|twice'
+// RUN: palisade cc --sandbox -shared -Wl,--exclude-libs,ALL %s && nm -j a.out | grep -x '__palisade_..port_\(malloc\|from_host\)\|twice'
+// RUN: palisade cc --sandbox -shared %s && strip a.out && nm -Dj a.out | grep -x '__palisade_..port_\(malloc\|from_host\)\|twice'
+// STDOUT: __palisade_export_malloc
+// STDOUT: __palisade_import_from_host
+// STDOUT: twice
+int from_host(int);
+int twice(int x) { return from_host(from_host(x)); }
+
+// --- a_library_without_its_symbols_is_refused
+// RUN: echo twice > kept && ! palisade cc --sandbox -shared -Wl,-z,defs,--retain-symbols-file=kept %s 2>&1 | cat
+// CHECK: removes symbols that a library module needs
+int twice(int x) { return 2 * x; }
+
 // --- host_libraries_are_out_of_reach
 // RUN: ! palisade cc --sandbox %s -lmvec 2>&1 | cat
 // CHECK: cannot find -lmvec

@@ -7,15 +7,14 @@ use std::path::Path;
 use object::{Object, ObjectSection, SectionKind};
 use palisade_driver::{Error, Result};
 
-use crate::cache;
 use crate::target::Target;
 
 const STUBS: &[&str] = &[".plt", ".plt.got", ".plt.sec"];
 /// In a static program, these can only be for resolvers to fill in.
 const STUB_RELOCATIONS: &[&str] = &[".rela.plt", ".rela.iplt", ".rel.plt", ".rel.iplt", ".rel.dyn"];
 
-pub fn replace(module: &Path, target: &Target) -> Result<()> {
-    let mut bytes = cache::read(module)?;
+/// `module` is the file's name, for messages.
+pub fn replace(bytes: &mut [u8], module: &Path, target: &Target) -> Result<()> {
     let file = object::File::parse(&*bytes).map_err(Error::cannot("read", module))?;
     if STUB_RELOCATIONS.iter().filter_map(|name| file.section_by_name(name)).any(|section| section.size() > 0) {
         return Err(Error::Unsupported("`ifunc` and `target_clones` are not supported with --sandbox".into()));
@@ -29,5 +28,5 @@ pub fn replace(module: &Path, target: &Target) -> Result<()> {
     for range in &ranges {
         bytes.get_mut(range.start as usize..range.end as usize).unwrap_or_default().fill(target.fill);
     }
-    if ranges.is_empty() { Ok(()) } else { cache::write(module, bytes) }
+    Ok(())
 }

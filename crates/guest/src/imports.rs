@@ -4,14 +4,13 @@
 
 use std::path::{Path, PathBuf};
 
-use object::{Object, ObjectSymbol};
+use object::{Object, ObjectSymbol, SymbolFlags, elf};
 use palisade_driver::words;
 use palisade_driver::{Error, Result};
+use palisade_validate::image::IMPORT_PREFIX;
 
 use crate::library::Library;
 use crate::{cache, front_end, sysroot};
-
-const SLOT_PREFIX: &str = "__palisade_import_";
 
 /// An object, in the folder `work`, that defines what the linked file `module` lacks.
 pub fn stubs(library: &Library, module: &Path, work: &Path) -> Result<PathBuf> {
@@ -28,10 +27,16 @@ pub fn stubs(library: &Library, module: &Path, work: &Path) -> Result<PathBuf> {
     );
     for symbol in file.symbols().filter(|symbol| symbol.is_undefined() && symbol.is_global() && !symbol.is_weak()) {
         let name = String::from_utf8_lossy(symbol.name_bytes().map_err(Error::cannot("read", module))?);
+        if matches!(symbol.flags(), SymbolFlags::Elf { st_info, .. } if [elf::STT_OBJECT, elf::STT_TLS].contains(&st_info.st_type()))
+        {
+            return Err(Error::Unsupported(format!(
+                "the variable {name:?} is undefined, and only a function can be imported"
+            )));
+        }
         if name.contains(|letter: char| letter.is_ascii() && !letter.is_alphanumeric() && !"_.$".contains(letter)) {
             return Err(Error::Unsupported(format!("an import named {name:?} is not supported")));
         }
-        text += &format!("import \"{name}\", \"{SLOT_PREFIX}{name}\"\n");
+        text += &format!("import \"{name}\", \"{IMPORT_PREFIX}{name}\"\n");
     }
     cache::write(&work.join("imports.s"), text)?;
     let headers = library.root.join(sysroot::PORT_FOLDER).join(library.target.name);

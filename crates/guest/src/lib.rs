@@ -31,6 +31,9 @@ pub trait Backend {
     /// Makes a sandboxed object of each module, with a section for each symbol.
     fn compile(&self, modules: Vec<Bitcode>) -> Result<Vec<Vec<u8>>>;
 
-    /// Fails unless the runtime would accept this file.
-    fn validate(&self, module: &Path) -> Result<()>;
+    /// Fails unless the runtime would accept this module, which is meant for the file `name`.
+    fn validate(&self, module: &[u8], name: &Path) -> Result<()>;
+
+    /// Writes a whole file, or leaves it as it was.
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<()>;
 }

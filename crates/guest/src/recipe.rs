@@ -56,10 +56,16 @@ pub fn parts(language: Language, target: &Target, source: &Path) -> Result<Vec<P
     let (own_c, machine) = (own(&["c", target.name], ".c"), [target.name]);
     let unwinder = |name, files: &[&str], options| {
         let files = files.iter().map(|file| format!("libunwind/src/{file}")).collect();
-        // The port finds ARM's tables, since a host may add to them.
-        let tables =
-            if target.name == "arm" { "-D_LIBUNWIND_USE_DL_UNWIND_FIND_EXIDX -include unwind_index.h" } else { "" };
-        part(name, files, &[UNWINDER_OPTIONS, options, tables], &machine, &["libunwind/include"], 4)
+        // The port finds the tables, since a host may add to them.
+        let hook = if target.name == "arm" { "-D_LIBUNWIND_USE_DL_UNWIND_FIND_EXIDX" } else { "" };
+        part(
+            name,
+            files,
+            &[UNWINDER_OPTIONS, options, hook, "-include unwind_index.h"],
+            &machine,
+            &["libunwind/include"],
+            4,
+        )
     };
     Ok(vec![
         part("musl", musl_files(source, &own_c)?, &[MUSL_OPTIONS], &["musl"], &musl, 64),

@@ -31,11 +31,24 @@ int main() {
     std::shuffle(values.begin(), values.end(), std::random_device());
     std::sort(values.begin(), values.end());
     assert(std::async(std::launch::deferred, [&] { return values[2]; }).get() == 3);
-    try {
-        std::thread([] {}).join();
-        std::abort();
-    } catch (const std::system_error &) {
+    assert(std::async([](std::unique_ptr<int> moved) { return *moved; }, std::make_unique<int>(4)).get() == 4);
+    assert(std::async(std::launch::async | std::launch::deferred, [] { return 5; }).get() == 5);
+    std::promise<int> unkept;
+    assert(unkept.get_future().wait_for(std::chrono::milliseconds(2)) == std::future_status::timeout);
+    for (auto start : {+[] { std::thread([] {}).join(); }, +[] { std::async(std::launch::async, [] {}).get(); }}) {
+        try {
+            start();
+            std::abort();
+        } catch (const std::system_error &) {
+        }
     }
+
+    namespace fs = std::filesystem;
+    assert(fs::create_directories("one/two") && fs::copy_file("file", "one/copy"));
+    fs::resize_file("one/copy", 1);
+    assert(fs::file_size("one/copy") == 1 && fs::copy_file("file", "one/copy", fs::copy_options::overwrite_existing));
+    assert(fs::canonical("one/two/..") == fs::current_path() / "one" && fs::file_size("one/copy") == 3);
+    assert(fs::relative("one/copy", "one/two") == "../copy" && fs::remove_all("one") == 3);
 
     try {
         Counted counted;

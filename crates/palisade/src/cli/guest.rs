@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::codegen::Codegen;
 use super::host::to_driver;
+use super::streams;
 use crate::{Compiler, Error, ErrorKind, Module, Result, Source};
 
 /// The library gets the protections that the user asks for, but none of the options that inspect the compiler.
@@ -27,9 +28,12 @@ impl palisade_guest::Backend for Codegen {
         objects.into_iter().collect::<Result<_>>().map_err(to_driver)
     }
 
-    fn validate(&self, module: &Path) -> driver::Result<()> {
-        let source = Source::open(module).map_err(to_driver)?;
-        palisade_guest::check::module(source.bytes())
-            .map_err(|message| to_driver(Error::new(ErrorKind::Invalid, message).in_file(source.name())))
+    fn validate(&self, module: &[u8], name: &Path) -> driver::Result<()> {
+        palisade_guest::check::module(module)
+            .map_err(|message| to_driver(Error::new(ErrorKind::Invalid, message).in_file(name.to_string_lossy())))
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> driver::Result<()> {
+        streams::write(path, bytes).map_err(to_driver)
     }
 }

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use palisade_elf::lazy::{DIRECTORY, FIRST_CALL};
 use palisade_runtime::{Extent, FILL, Loader, Parts, Space, WORD_BYTES};
+use palisade_validate::arm::BUNDLE_BYTES;
 
 use super::image::{Image, Tools};
 use super::{Lazy, Shared, Statistics};
@@ -17,15 +18,14 @@ use crate::{Architecture, Module, Result};
 
 /// The import through which the guest library asks for a function.
 const IMPORT: &str = "palisade_first_call";
-/// A function of the guest's unwinder on x86-64, and on ARM a variable: the first code, the index, and its length.
-pub const ADD_FRAMES: &str = "__unw_add_dynamic_eh_frame_section";
+/// A variable of the guest's unwinder, of three 32-bit words: the first added code, the index, and its length.
 pub const ADDED_INDEX: &str = "__palisade_added_index";
 
+/// On ARM an entry is one of `.ARM.exidx`. On x86-64 it is the offsets of an object's code and of its `.eh_frame`.
 const INDEX_ENTRY_BYTES: u64 = 8;
 /// The index has room for this many functions more than the program defers, which are for replacements.
-const SPARE_INDEX_ENTRIES: u64 = 1 << 13;
+const SPARE_INDEX_ENTRIES: u64 = 1 << 18;
 const DATA_STEP_BYTES: u64 = 64 << 10;
-const BUNDLE_BYTES: usize = 16;
 
 /// The guest library's entry for stubs. A guest cannot use `xsave`, so one variant saves the wide registers.
 pub fn first_call_entry(architecture: Architecture) -> &'static str {
@@ -50,7 +50,6 @@ struct State {
 }
 
 /// What has been taken of the guest's memory.
-#[derive(Default)]
 struct Room {
     /// What the guest adds to an offset to make a pointer.
     base: u64,
@@ -59,8 +58,6 @@ struct Room {
     index: Range<u64>,
     index_limit: u64,
     free_data: Range<u64>,
-    /// The unwind tables that the guest has not been told of.
-    new_frames: Vec<u64>,
 }
 
 impl Lazy {
@@ -117,14 +114,7 @@ impl SandboxedJit {
             Some(run) => run,
             None => run.insert(self.attach(instance)?),
         };
-        let outcome = work(tools, image, &mut Guest { instance, room });
-        let new_frames = std::mem::take(&mut room.new_frames);
-        // The unwinder allocates, and the program's own `malloc` may need compiling.
-        drop(state);
-        if instance.symbol(ADD_FRAMES).is_ok() {
-            new_frames.into_iter().try_for_each(|frames| instance.call::<_, ()>(ADD_FRAMES, (frames as usize,)))?;
-        }
-        Ok(outcome)
+        Ok(work(tools, image, &mut Guest { instance, room }))
     }
 
     fn attach(&self, instance: &mut Instance) -> sandbox::Result<(Image, Room)> {
@@ -133,12 +123,10 @@ impl SandboxedJit {
         let directory: Vec<u64> = words.map(|word| word.map(|word: usize| word as u64)).collect::<Result<_, _>>()?;
         let base = directory[0] >> u32::BITS << u32::BITS;
         let next_code = instance.next_code_address();
-        let mut room = Room { base, first_code: next_code.address().into(), next_code, ..Room::default() };
-        if self.shared.architecture == Architecture::Armv7 {
-            let bytes = (self.shared.base.deferred.len() as u64 + SPARE_INDEX_ENTRIES) * INDEX_ENTRY_BYTES;
-            let start = instance.map(bytes as usize)?.address().into();
-            (room.index, room.index_limit) = (start..start, start + bytes);
-        }
+        let index_bytes = (self.shared.base.deferred.len() as u64 + SPARE_INDEX_ENTRIES) * INDEX_ENTRY_BYTES;
+        let start = instance.add_data(index_bytes as usize)?.address().into();
+        let (first_code, index, index_limit) = (next_code.address().into(), start..start, start + index_bytes);
+        let mut room = Room { base, first_code, next_code, index, index_limit, free_data: 0..0 };
         let image =
             Image::new(&self.shared, Loader::for_additions(), directory, &mut Guest { instance, room: &mut room });
         Ok((image.map_err(sandbox::Error::host)?, room))
@@ -167,7 +155,9 @@ impl Guest<'_> {
         let (free, align) = (&mut self.room.free_data, align.max(1));
         if free.start.next_multiple_of(align).saturating_add(size) > free.end {
             let bytes = size.saturating_add(align).max(DATA_STEP_BYTES);
-            let start = self.instance.map(bytes.try_into().unwrap_or(usize::MAX))?.address().into();
+            // Only a replacement with large variables needs the heap, and so can fail at the memory limit.
+            let len = bytes.try_into().unwrap_or(usize::MAX);
+            let start = self.instance.add_data(len).or_else(|_| self.instance.map(len))?.address().into();
             *free = start..start + bytes;
         }
         let start = free.start.next_multiple_of(align);
@@ -191,7 +181,7 @@ impl Space for Guest<'_> {
     const HAS_STATIC_THREAD_LOCALS: bool = true;
 
     fn reserve(&mut self, extents: Parts<Extent>) -> palisade_ir::Result<Parts<u64>> {
-        if self.room.index.end + extents.index.size > self.room.index_limit {
+        if self.room.index.end + extents.index.size.max(INDEX_ENTRY_BYTES) > self.room.index_limit {
             return Err(palisade_ir::Error::unsupported("the sandbox has no room for more functions"));
         }
         let code = u64::from(self.instance.next_code_address().address()).next_multiple_of(extents.code.align.max(1));
@@ -209,11 +199,12 @@ impl Space for Guest<'_> {
 
     fn add_code(&mut self, address: u64, code: &[u8], index: &[u8], frames: Option<u64>) -> palisade_ir::Result<()> {
         let gap = pointer(address).address().wrapping_sub(self.instance.next_code_address().address()) as usize;
-        let mut bundles = FILL.repeat((gap + code.len()).next_multiple_of(BUNDLE_BYTES) / FILL.len());
+        let mut bundles = FILL.repeat((gap + code.len()).next_multiple_of(BUNDLE_BYTES as usize) / FILL.len());
         bundles[gap..][..code.len()].copy_from_slice(code);
         self.instance.add_code(&bundles).map_err(refused)?;
         self.room.next_code = self.instance.next_code_address();
-        self.room.new_frames.extend(frames);
+        let entry = frames.map(|frames| [address, frames].map(|offset| (offset as u32).to_le_bytes()));
+        let index = entry.as_ref().filter(|_| cfg!(target_arch = "x86_64")).map_or(index, |entry| entry.as_flattened());
         if index.is_empty() { Ok(()) } else { self.add_index(index).map_err(refused) }
     }
 
