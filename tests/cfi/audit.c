@@ -102,3 +102,69 @@ int main(int count, char **) { return ((B *)objects[count])->f(); }
 // CHECK-NEXT: 1
 // CHECK-NEXT: code for Aarch64 is not supported
 // CHECK-NEXT: 3
+
+// --- the_stack_can_be_overwritten
+// RUN: clang-22 -shared -nostdlib %s -o a.so && palisade audit a.so
+// CHECK: across_a_call
+// CHECK-NEXT: checked 3 functions
+// CHECK-NEXT: with_a_frame_pointer
+// CHECK-NEXT: checked 3 functions
+// CHECK-NEXT: passed_on
+// CHECK-NEXT: unchecked after its check, the target was where it could be overwritten
+// CHECK-NEXT: passed_on_before
+// CHECK-NEXT: unchecked after
+// CHECK-NEXT: frame_pointer_passed_on
+// CHECK-NEXT: unchecked after
+// CHECK-NEXT: indexed
+// CHECK-NEXT: unchecked after
+// CHECK-NEXT: filled
+// CHECK-NEXT: unchecked after
+// CHECK-NEXT: by_the_other_base
+// CHECK-NEXT: unchecked
+#define CHECKED "lea table(%rip), %rcx; mov %rdi, %rax; sub %rcx, %rax; ror $3, %rax; cmp $3, %rax; jae 1f; push %rdi;"
+#define FRAME "push %rbp; mov %rsp, %rbp;"
+#define FUNCTION(name, code) __asm__(".text; .type " #name ", @function;" #name ":" code "; call *(%rsp); 1: ud2; .size " #name ", . - " #name);
+__asm__(".text; table: .fill 24, 1, 0xcc; .type other, @function; other: ret; .size other, 1");
+FUNCTION(across_a_call, CHECKED "call other; mov %rax, (%rbx)")
+FUNCTION(with_a_frame_pointer, FRAME CHECKED "call other; mov -8(%rbp), %rax; push %rax")
+FUNCTION(passed_on, CHECKED "mov %rsp, %rdi; call other")
+FUNCTION(passed_on_before, "mov %rsp, (%rsi);" CHECKED "mov %rax, (%rbx)")
+FUNCTION(frame_pointer_passed_on, FRAME CHECKED "cmovz %rbp, %rdi; call other")
+FUNCTION(indexed, CHECKED "mov %rdx, (%rsp, %rsi, 8)")
+FUNCTION(filled, CHECKED "mov %rsp, %rdi; stosq")
+FUNCTION(by_the_other_base, FRAME CHECKED "mov %rdx, -8(%rbp)")
+
+// --- a_table_needs_a_bound
+// RUN: clang-22 -shared -nostdlib %s -o a.so && palisade audit a.so | sed '/^indirect/q' | grep -v '^ '
+// STDOUT: unbounded
+// STDOUT: too_far
+// STDOUT: only_the_low_half
+// STDOUT: indirect calls: 0 checked, 0 reported, 0 constant, 3 unchecked
+#define FUNCTION(name, code) \
+  __asm__(".text; .type " #name ", @function;" #name ":" code "; lea 3f(%rip), %rcx; movslq (%rcx, %rdi, 4), %rax; add %rcx, %rax;" \
+          "jmp *%rax; 1: ret; 2: ret; .size " #name ", . - " #name "; .section .rodata; 3: .long 1b - 3b, 2b - 3b, 1 << 30");
+FUNCTION(compared, "cmp $1, %rdi; ja 1f")
+FUNCTION(masked, "and $1, %edi")
+FUNCTION(unbounded, "")
+FUNCTION(too_far, "cmp $2, %rdi; ja 1f")
+FUNCTION(only_the_low_half, "cmp $1, %edi; ja 1f")
+
+// --- checks_that_share_their_tails
+// Both sites reach one call of the slow path.
+// RUN: palisade c++ --cfi -O2 -fno-omit-frame-pointer -xc++ %s && palisade audit a.out | grep -e ^indirect -e round
+// CHECK-NOT: round
+// CHECK: indirect calls
+struct A { virtual int f(int) { return 1; } };
+void use(int *) {}
+void (*volatile user)(int *) = use;
+int pick(A *a, A *b, int which) {
+  int local[9];
+  user(local);
+  switch (which) {
+  case 1: return a->f(1);
+  case 5: return b->f(2);
+  case 9: return a[1].f(local[3]);
+  }
+  return 0;
+}
+int main() { A a; return pick(&a, &a, 0); }

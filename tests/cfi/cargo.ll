@@ -15,3 +15,9 @@
 ; STATUS: 1
 ; STDOUT: 1
 ; STDOUT: 0
+
+; --- no_variable_gets_round_the_checks
+; RUN: mkdir bin && printf '#!/bin/sh\n[ "$1" = build ] && for cc in $TARGET_CC $TARGET_CXX $CC_armv7_unknown_linux_gnueabihf; do basename $cc; done' > bin/cargo && chmod +x bin/cargo && PATH=$PWD/bin:$PATH TARGET_CC=gcc TARGET_CXX=g++ CC_armv7_unknown_linux_gnueabihf=gcc palisade cargo --cfi build
+; STDOUT: palisade-cargo-cc
+; STDOUT: palisade-cargo-c++
+; STDOUT: palisade-cargo-cc

@@ -176,3 +176,45 @@ int main(int count, char **arguments) {
   void *volatile objects[] = {new Own, new std::bad_alloc, new Other, new Own};
   return !((std::exception *)objects[which])->what() + (((Other *)objects[2])->*members[which == 3])();
 }
+
+// --- noexcept_methods_of_a_local_class
+// RUN: for o in -O0 -O2; do $ROOT/tests/cfi/build %s $o && $ROOT/tests/cfi/try 0 1 2; done | cut -d: -f2
+// STDOUT:  control-flow violation in main
+// STDOUT: status 134
+// STDOUT:  control-flow violation in main
+// STDOUT: status 134
+namespace {
+struct Local {
+  virtual int first() { return 1; }
+  virtual int second() noexcept { return 0; }
+  int plain() noexcept { return 0; }
+  int other(int) noexcept { return 0; }
+};
+int (Local::*volatile methods[])() = {&Local::plain, &Local::second, (int (Local::*)())&Local::other};
+}
+int main(int, char **arguments) { return ((new Local)->*methods[arguments[1][0] - '0'])(); }
+
+// --- c_has_no_nested_structures
+// RUN: palisade cc --cfi -xc -c %s -o a.o && palisade c++ --cfi -O2 %s a.o && ./a.out
+struct outer { struct inner { int a; } in; };
+#ifdef __cplusplus
+extern "C" int take(outer::inner *), apply(int (*)(outer::inner *));
+static int callback(outer::inner *) { return 0; }
+int (*volatile target)(outer::inner *) = take;
+template <class T> T through_memory(T value) { volatile T copy = value; return const_cast<T &>(copy); }
+int main() { return target(nullptr) + through_memory(&take)(nullptr) + apply(callback); }
+#else
+int take(struct inner *in) { return 0; }
+int apply(int (*f)(struct inner *)) { return f(0); }
+#endif
+
+// --- calls_during_unwinding
+// RUN: $ROOT/tests/cfi/build %s -O2 && $ROOT/tests/cfi/try 0 1
+// STDOUT: palisade: control-flow violation in main: expected A, found vtable for B + 16
+// STDOUT: status 134
+struct A { virtual int f() { return 0; } };
+struct B { virtual int f() { return 0; } };
+void *volatile objects[] = {new A, new B};
+int main(int, char **arguments) {
+  try { throw 1; } catch (int) { return ((A *)objects[arguments[1][0] - '0'])->f(); }
+}

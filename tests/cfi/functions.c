@@ -251,3 +251,110 @@ void in_library(void) {}
 void *volatile targets[] = {right, shared, toupper, wrong, in_library};
 int main(int count, char **arguments) { return ((int (*)(int))targets[arguments[1][0] - '0'])(0) != 0; }
 #endif
+
+// --- compatible_types
+// C lets these calls through, but not the last three.
+// RUN: $ROOT/tests/cfi/build %s '-O2 -std=gnu17' UNIT && $ROOT/tests/cfi/try 0 1 2 3 | cut -d, -f1
+// STDOUT: palisade: control-flow violation in main: expected int (void (*)(char*))
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected int (int (*) [4])
+// STDOUT: status 134
+// STDOUT: palisade: control-flow violation in main: expected int (int)
+// STDOUT: status 134
+enum colour { RED };
+int of_enum(enum colour), of_unsigned(unsigned), of_row(int (*)[3]), of_callback(void (*)(int)), of_old(void (*)());
+enum colour red(void);
+#if UNIT
+int of_enum(enum colour colour) { return 0; }
+int of_unsigned(unsigned number) { return 0; }
+int of_row(int (*row)[3]) { return 0; }
+int of_callback(void (*callback)(int)) { return 0; }
+int of_old(void (*callback)()) { return 0; }
+enum colour red(void) { return RED; }
+#else
+#define CALL(type, function, ...) ({ __typeof__(type) volatile pointer = (type)function; pointer(__VA_ARGS__); })
+int main(int count, char **arguments) {
+  switch (arguments[1][0]) {
+  case '1': return CALL(int (*)(void (*)(char *)), of_callback, 0);
+  case '2': return CALL(int (*)(int (*)[4]), of_row, 0);
+  case '3': return CALL(int (*)(int), of_unsigned, 0);
+  }
+  return CALL(int (*)(unsigned), of_enum, 0) + CALL(int (*)(enum colour), of_unsigned, RED) + CALL(unsigned (*)(void), red) +
+         CALL(int (*)(int (*)[]), of_row, 0) + CALL(int (*)(void (*)()), of_callback, 0) + CALL(int (*)(void (*)(int)), of_old, 0);
+}
+#endif
+
+// --- an_ignore_list_leaves_other_sanitizers_on
+// RUN: printf '\xef\xbb\xbffun:vendor\n' > list && palisade cc --cfi --cfi-ignore list -fsanitize=address -O2 -MD -S -emit-llvm %s -o a.ll && grep -c 'call.*asan_report' a.ll; grep -c 'call.*type.test' a.ll; ! grep palisade- a.d
+// STDOUT: 1
+// STDOUT: 0
+int vendor(int *numbers, int (*f)(int)) { return f(numbers[100]); }
+
+// --- the_slow_path_leaves_no_secrets
+// RUN: for o in --clear-stack=exit -DANNOTATED; do $ROOT/tests/cfi/build %s "-O2 $o" PLAIN_UNIT && ./program || exit; done
+#include <stdint.h>
+#include <stdlib.h>
+uint64_t work(const volatile uint64_t *key, int (*f)(int));
+#if PLAIN_UNIT
+volatile uint64_t key = 0x1122334455667788;
+int leaf(int x) { return x; }
+int main(void) {
+  work(&key, leaf);
+  volatile uint64_t *top;
+  __asm__ volatile("mov %%rsp, %0" : "=r"(top));
+  int found = 0;
+  for (int i = 1; i < 2000; i++)
+    found += top[-i] == key;
+  return found;
+}
+#else
+#if ANNOTATED
+__attribute__((annotate("clear-stack=exit"), noinline))
+#endif
+uint64_t work(const volatile uint64_t *key, int (*f)(int)) {
+  uint64_t a = *key, b = *key, c = *key, d = *key, e = *key, g = *key, h = *key;
+  __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(g), "+r"(h));
+  return f(1) + (a ^ b) + (c ^ d) + (e ^ g) + (h & 1);
+}
+#endif
+
+// --- branch_protection_is_kept
+// With one unit that lacks it, the program has narrow entries, and still needs no slow path for its own functions.
+// RUN: show() { ./program && readelf -n program | grep -o 'IBT, SHSTK'; objdump -d program | grep -A1 '<two>:' | grep -o 'endbr64\|jmp'; palisade audit --json program | grep -m1 inline_targets; }; palisade cc --cfi -O2 -fcf-protection -c %s -o a.o && for o in -fcf-protection -O2; do palisade cc --cfi $o -DUNIT -c %s -o b.o && palisade cc -nostartfiles a.o b.o -o program && show; done
+// CHECK: IBT, SHSTK
+// CHECK-NEXT: endbr64
+// CHECK-NEXT: "inline_targets": 2
+// CHECK-NEXT: jmp
+// CHECK-NEXT: "inline_targets": 2
+#if UNIT
+int two(int x) { return 0; }
+#else
+int two(int);
+void _exit(int);
+static int one(int x) { return 0; }
+int (*volatile targets[])(int) = {one, two};
+void _start(void) { _exit(targets[1](0)); }
+#endif
+
+// --- a_function_may_need_its_own_address
+// RUN: echo 'V1 { global: *; };' > versions && $ROOT/tests/cfi/build %s '-O2 -Wl,--version-script=versions' SHARED && ./program
+#include <assert.h>
+#include <stdint.h>
+typedef int (*unary)(int);
+int versioned(int), apply(unary);
+unary from_library(void);
+#if SHARED
+int newest(int x) { return x; }
+__asm__(".symver newest, versioned@@V1");
+unary from_library(void) { return newest; }
+int apply(unary f) { return f(1) + 1; }
+#else
+__attribute__((aligned(256))) int aligned(int x) { return x; }
+__attribute__((section("own"))) int placed(int x) { return x; }
+extern char __start_own[];
+volatile unary pointers[] = {aligned, placed, versioned};
+int main(void) {
+  assert((uintptr_t)pointers[0] % 256 == 0 && (char *)pointers[1] == __start_own && pointers[2] == from_library());
+  return pointers[0](0) + pointers[1](0) + pointers[2](0) + apply(pointers[2]) - 2;
+}
+#endif

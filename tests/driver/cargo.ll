@@ -20,3 +20,8 @@
 ; CHECK: palisade 0.
 ; The loop was vectorised, which rustc would have left to the linker.
 ; CHECK: paddd
+
+; --- the_sandbox_is_refused
+; RUN: palisade cargo --sandbox build 2>&1
+; STATUS: 3
+; CHECK: --sandbox is not supported for cargo

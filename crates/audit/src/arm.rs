@@ -9,6 +9,8 @@ const NOP: u32 = 0xe320_f000;
 
 pub static CONVENTION: Convention = Convention {
     stack_pointer: 13,
+    frame_pointer: None,
+    check_arguments: [0, 1],
     arguments: [0, 1],
     result: 0,
     clobbered: &[0, 1, 2, 3, 12, LR],
@@ -168,7 +170,12 @@ impl Translator {
         let data = self.reg(12);
         match (self.field(5, 2), self.has(20)) {
             // Exclusive accesses, which write a pair if they load two words.
-            (0, is_load) if self.has(24) => self.forget(&[data, data + Reg::from(is_load && self.field(21, 2) == 1)]),
+            (0, is_load) if self.has(24) => {
+                self.steps.extend(
+                    (!is_load).then_some([Step::Lose(self.reg(16)), Step::StoreAnywhere]).into_iter().flatten(),
+                );
+                self.forget(&[data, data + Reg::from(is_load && self.field(21, 2) == 1)]);
+            }
             (0, sets_flags) => {
                 self.forget(&[self.reg(16), if self.has(23) || self.field(21, 2) == 2 { data } else { self.reg(16) }]);
                 self.steps.extend(sets_flags.then_some(Step::ForgetFlags));
@@ -249,16 +256,29 @@ impl Translator {
         let (low, high) = (self.reg(12), self.reg(16));
         match self.field(20, 5) {
             31 if self.field(5, 3) == 7 => self.steps.push(Step::Trap),
+            // `ubfx`
+            30 | 31 if self.field(5, 2) == 2 => {
+                self.extract(low, Operation::ShiftRight, self.field(7, 5), self.field(16, 5) + 1);
+            }
+            // `uxtb` and `uxth`
+            kind @ (14 | 15) if high == PC && self.field(5, 3) == 3 => {
+                self.extract(low, Operation::RotateRight, 8 * self.field(10, 2), 8 << (kind - 14));
+            }
             20 => self.forget(&[low, high]),
             16..=24 => self.forget(&[high]),
             _ => self.forget(&[low]),
         }
     }
 
+    fn extract(&mut self, to: Reg, shift: Operation, lowest_bit: u32, bits: u32) {
+        let shifted = self.compute(to, shift, self.read(0), Source::Number(lowest_bit.into()));
+        self.compute(to, Operation::And, shifted, Source::Number((1 << bits) - 1));
+    }
+
     fn coprocessor(&mut self) {
         let (is_load, bytes) = (self.has(20), 4 * u64::from(self.field(0, 8)));
         match self.field(24, 4) {
-            15 => self.forget(&[0]),
+            15 => self.steps.extend([Step::StoreAnywhere, Step::Forget(0)]),
             14 if is_load && self.has(4) && self.reg(12) == PC => self.steps.push(Step::ForgetFlags),
             14 if is_load && self.has(4) => self.forget(&[self.reg(12)]),
             14 => {}

@@ -5,7 +5,9 @@
 
 mod flow;
 mod guard;
+mod memory;
 mod state;
+mod switch;
 mod term;
 
 use palisade_bitset::inspect::Site;
@@ -57,6 +59,10 @@ pub struct Check {
 pub enum Reason {
     /// Some path to the call has a check, and another has none.
     Bypassed,
+    /// The target was checked, and then kept on the stack while something could write there.
+    Overwritable,
+    /// The target is from the table of a `switch`, at an index that nothing keeps within it.
+    Unbounded,
     /// The function has no check of this target, though it was compiled for control-flow integrity.
     Exempt,
     NotInstrumented,

@@ -5,7 +5,7 @@ mod relocate;
 
 use object::read::elf::{FileHeader, ProgramHeader};
 use object::{Architecture, Object, ObjectKind, ObjectSection, SectionFlags, elf};
-use palisade_bitset::inspect::Directory;
+use palisade_bitset::inspect::{Directory, little_endian};
 use palisade_ir::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -130,13 +130,14 @@ impl Image {
     }
 
     pub fn constant(&self, address: u64, bytes: u8) -> Option<u64> {
-        Some(
-            self.constants(address)?
-                .get(..bytes.into())?
-                .iter()
-                .rev()
-                .fold(0, |number, &byte| number << 8 | u64::from(byte)),
-        )
+        self.constants(address)?.get(..bytes.into()).map(little_endian)
+    }
+
+    /// The addresses in a table of a `switch`, which holds them whole or as distances from its start.
+    pub fn table(&self, places: Range<u64>, is_relative: bool) -> impl Iterator<Item = u64> {
+        let (start, bytes) = (places.start, if is_relative { 4 } else { self.word_bytes() });
+        let entries = places.step_by(bytes.into()).map_while(move |place| self.constant(place, bytes));
+        entries.map(move |entry| if is_relative { start.wrapping_add_signed((entry as i32).into()) } else { entry })
     }
 
     pub fn is_code(&self, address: u64) -> bool {

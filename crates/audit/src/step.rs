@@ -52,6 +52,10 @@ pub enum Step {
     },
     /// The register gets a value that the analysis does not follow.
     Forget(Reg),
+    /// The register's value goes where the analysis does not follow it.
+    Lose(Reg),
+    /// Memory is written at an address that the analysis does not follow.
+    StoreAnywhere,
     Compare(Source, Source),
     ForgetFlags,
     Branch(Condition, u64),
@@ -70,6 +74,10 @@ pub type Placed = (u64, Step);
 /// The parts of a calling convention that matter here.
 pub struct Convention {
     pub stack_pointer: Reg,
+    /// Only where the decoder shows each use of it.
+    pub frame_pointer: Option<Reg>,
+    /// The pointer and the site, for the slow path of a check and for a question.
+    pub check_arguments: [Reg; 2],
     pub arguments: [Reg; 2],
     pub result: Reg,
     pub clobbered: &'static [Reg],

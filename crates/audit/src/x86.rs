@@ -8,10 +8,13 @@ use iced_x86::{
 use crate::step::{Condition, Convention, NOTHING, Operation, Placed, Reg, Source, Step, TEMPORARIES};
 
 const RSP: Reg = 4;
+const RBP: Reg = 5;
 const ADDRESS: Reg = TEMPORARIES[0];
 
 pub static CONVENTION: Convention = Convention {
     stack_pointer: RSP,
+    frame_pointer: Some(RBP),
+    check_arguments: [8, 9],
     arguments: [7, 6],
     result: 0,
     clobbered: &[0, 1, 2, 6, 7, 8, 9, 10, 11],
@@ -121,6 +124,11 @@ impl Translator {
                 self.push(Step::Load { to, address: Source::Reg(RSP), bytes: 8, is_signed: false });
                 self.compute(RSP, Operation::Add, Source::Reg(RSP), Source::Number(8));
             }
+            Leave => {
+                self.push(Step::Move(RSP, Source::Reg(RBP)));
+                self.push(Step::Load { to: RBP, address: Source::Reg(RSP), bytes: 8, is_signed: false });
+                self.compute(RSP, Operation::Add, Source::Reg(RSP), Source::Number(8));
+            }
             Cmp => {
                 let step = Step::Compare(self.source(0, first)?, self.source(1, second)?);
                 self.push(step);
@@ -223,18 +231,33 @@ impl Translator {
         Some(self.compute(ADDRESS, Operation::Add, sum, Source::Number(inst.memory_displacement64())))
     }
 
+    fn overwrite_memory(&mut self) {
+        let is_named = self.inst.op_kinds().any(|kind| kind == OpKind::Memory);
+        let bytes = u8::try_from(self.inst.memory_size().size()).ok().filter(|&bytes| bytes != 0 && is_named);
+        if let Some((bytes, address)) = bytes.zip(self.address()) {
+            return self.push(Step::Store { from: None, address, bytes });
+        }
+        number(self.inst.memory_base()).into_iter().for_each(|base| self.push(Step::Lose(base)));
+        self.push(Step::StoreAnywhere);
+    }
+
     fn overwrite(&mut self, factory: &mut InstructionInfoFactory) {
         let inst = self.inst;
         let writes =
             |access| !matches!(access, OpAccess::None | OpAccess::Read | OpAccess::CondRead | OpAccess::NoMemAccess);
         let info = factory.info(&inst);
-        if info.used_memory().iter().any(|memory| writes(memory.access()))
-            && let Some(address) = self.address()
-        {
-            self.push(Step::Store { from: None, address, bytes: inst.memory_size().size().min(u8::MAX.into()) as u8 });
+        let sources = (0..inst.op_count()).filter(|&operand| info.op_access(operand) != OpAccess::Write);
+        sources.filter_map(|operand| number(inst.op_register(operand))).for_each(|reg| self.push(Step::Lose(reg)));
+        // The one call that gets here is a system call.
+        if inst.flow_control() != FlowControl::Next || info.used_memory().iter().any(|memory| writes(memory.access())) {
+            self.overwrite_memory();
         }
         for used in info.used_registers().iter().filter(|used| writes(used.access())) {
             number(used.register().full_register()).into_iter().for_each(|reg| self.push(Step::Forget(reg)));
+        }
+        let is_written = inst.op_count() > 0 && matches!(info.op0_access(), OpAccess::Write | OpAccess::ReadWrite);
+        if let Some(to) = number(inst.op0_register()).filter(|_| is_written && inst.op0_register().is_gpr32()) {
+            self.narrow(to, Source::Reg(to), 4);
         }
         if inst.rflags_modified() != 0 {
             self.push(Step::ForgetFlags);

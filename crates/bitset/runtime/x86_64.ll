@@ -1,42 +1,44 @@
 ; Made from cfi.c by the script `generate`. Do not edit.
 source_filename = "cfi.c"
-%struct.anon = type { [4104 x %struct.row], %struct.place, [3864 x i8] }
+%struct.anon = type { [4104 x %struct.row], i32, i32, [3896 x i8] }
 %struct.row = type { ptr, ptr, i32 }
-%struct.place = type { i64, i32, i32, i8, i8, i8, ptr, ptr }
+%struct.place = type { i64, i32, i32, i32, i32, ptr, ptr }
 %struct.member = type { i32, i32, i64 }
-%struct.symbol = type { ptr, ptr, ptr, ptr }
-%struct.segment = type { i32, i32, i64, i64, i64, i64, i64, i64 }
 %struct.anon.2 = type { ptr, i64 }
+%struct.symbol = type { ptr, ptr, ptr, ptr }
 @cache = internal global %struct.anon zeroinitializer, align 4096
-@refused_pointer = internal global ptr null, align 8
 @refused_site = internal global ptr null, align 8
+@refused_pointer = internal global ptr null, align 8
 @.str = private unnamed_addr constant [15 x i8] c"N10__cxxabiv1*\00", align 1
 @.str.1 = private unnamed_addr constant [37 x i8] c"N10__cxxabiv120__si_class_type_infoE\00", align 1
 @.str.2 = private unnamed_addr constant [24 x i8] c"St19__iosfail_type_info\00", align 1
 @.str.3 = private unnamed_addr constant [38 x i8] c"N10__cxxabiv121__vmi_class_type_infoE\00", align 1
 @is_updating = internal global i8 0, align 1
-@.str.4 = private unnamed_addr constant [85 x i8] c"palisade: control-flow violation in %s%s%s%s%.0u: expected %s, found %s%s%.0zu (%p)\0A\00", align 1
-@.str.5 = private unnamed_addr constant [5 x i8] c" at \00", align 1
+@.str.4 = private unnamed_addr constant [81 x i8] c"palisade: control-flow violation in %s%s%.0u: expected %s, found %s%s%.0zu (%p)\0A\00", align 1
+@.str.5 = private unnamed_addr constant [4 x i8] c" + \00", align 1
 @.str.6 = private unnamed_addr constant [1 x i8] zeroinitializer, align 1
-@.str.7 = private unnamed_addr constant [2 x i8] c":\00", align 1
-@.str.8 = private unnamed_addr constant [4 x i8] c" + \00", align 1
-@.str.9 = private unnamed_addr constant [45 x i8] c"memory outside the program and its libraries\00", align 1
-@.str.10 = private unnamed_addr constant [15 x i8] c"a null pointer\00", align 1
-@.str.11 = private unnamed_addr constant [34 x i8] c"code that is not a known function\00", align 1
-@.str.12 = private unnamed_addr constant [5 x i8] c"data\00", align 1
+@.str.7 = private unnamed_addr constant [45 x i8] c"memory outside the program and its libraries\00", align 1
+@.str.8 = private unnamed_addr constant [15 x i8] c"a null pointer\00", align 1
+@.str.9 = private unnamed_addr constant [34 x i8] c"code that is not a known function\00", align 1
+@.str.10 = private unnamed_addr constant [5 x i8] c"data\00", align 1
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @start, ptr null }]
+@.str.11 = private unnamed_addr constant [17 x i8] c"clear-stack=exit\00", section "llvm.metadata"
+@.str.12 = private unnamed_addr constant [6 x i8] c"cfi.c\00", section "llvm.metadata"
+@llvm.global.annotations = appending global [2 x { ptr, ptr, ptr, i32, ptr }] [{ ptr, ptr, ptr, i32, ptr } { ptr @__palisade_cfi_check, ptr @.str.11, ptr @.str.12, i32 451, ptr null }, { ptr, ptr, ptr, i32, ptr } { ptr @judge_or_note, ptr @.str.11, ptr @.str.12, i32 461, ptr null }], section "llvm.metadata"
 define internal void @start() #0 {
   %1 = alloca %struct.place, align 8
   call void @llvm.lifetime.start.p0(ptr nonnull %1) #12
   call fastcc void @locate(ptr noundef %1, ptr noundef null) #13
-  %2 = call i32 @mprotect(ptr noundef nonnull @cache, i64 noundef 102400, i32 noundef 3) #14
-  %3 = icmp eq i32 %2, 0
-  br i1 %3, label %4, label %5
+  %2 = call ptr @__errno_location() #14
+  %3 = call fastcc zeroext i1 @protect(i32 noundef 3) #13
+  br i1 %3, label %4, label %7
 4:
-  call void @llvm.memcpy.p0.p0.i64(ptr noundef nonnull align 64 dereferenceable(40) getelementptr inbounds nuw (i8, ptr @cache, i64 98496), ptr noundef nonnull align 8 dereferenceable(40) %1, i64 40, i1 false)
-  br label %5
-5:
-  %6 = call i32 @mprotect(ptr noundef nonnull @cache, i64 noundef 102400, i32 noundef 1) #14
+  %5 = getelementptr inbounds nuw i8, ptr %1, i64 8
+  %6 = load <2 x i32>, ptr %5, align 8
+  store <2 x i32> %6, ptr getelementptr inbounds nuw (i8, ptr @cache, i64 98496), align 64
+  br label %7
+7:
+  %8 = call fastcc zeroext i1 @protect(i32 noundef 1) #13
   call void @llvm.lifetime.end.p0(ptr nonnull %1) #12
   ret void
 }
@@ -49,36 +51,24 @@ define internal fastcc void @locate(ptr noundef nonnull initializes((0, 40)) %0,
   %5 = tail call i32 @dl_iterate_phdr(ptr noundef nonnull @visit, ptr noundef nonnull %0) #14
   ret void
 }
-declare i32 @mprotect(ptr noundef, i64 noundef, i32 noundef) local_unnamed_addr #3
-declare void @llvm.memcpy.p0.p0.i64(ptr noalias writeonly captures(none), ptr noalias readonly captures(none), i64, i1 immarg) #4
+declare ptr @__errno_location() local_unnamed_addr #3
+define internal fastcc zeroext i1 @protect(i32 noundef range(i32 1, 4) %0) unnamed_addr #2 {
+  %2 = tail call i32 @mprotect(ptr noundef nonnull @cache, i64 noundef 102400, i32 noundef %0) #14
+  %3 = icmp eq i32 %2, 0
+  ret i1 %3
+}
 declare void @llvm.lifetime.end.p0(ptr captures(none)) #1
-define hidden preserve_mostcc void @__palisade_cfi_check(ptr noundef %0, ptr noundef %1) local_unnamed_addr #0 {
-  %3 = getelementptr inbounds nuw i8, ptr %1, i64 12
-  %4 = load i32, ptr %3, align 4
-  %5 = icmp eq i32 %4, 0
-  br i1 %5, label %11, label %6
-6:
-  %7 = sext i32 %4 to i64
-  %8 = getelementptr inbounds i8, ptr %3, i64 %7
-  %9 = load atomic i8, ptr %8 monotonic, align 1, !range !3, !noundef !4
-  %10 = trunc nuw i8 %9 to i1
-  br i1 %10, label %14, label %11
-11:
-  %12 = tail call fastcc zeroext i1 @is_allowed(ptr noundef %0, ptr noundef nonnull %1) #13
-  br i1 %12, label %14, label %13
-13:
-  tail call fastcc void @report(ptr noundef %0, ptr noundef nonnull %1) #13
-  br label %14
-14:
+define hidden preserve_mostcc void @__palisade_cfi_check(ptr readnone captures(none) %0, ptr readnone captures(none) %1, ptr readnone captures(none) %2, ptr readnone captures(none) %3, ptr noundef %4, ptr noundef %5) #2 {
+  tail call void asm sideeffect "", "{rax},{rbx},{rcx},{rbp},{r8},{r9},{r10},{r12},{r13},{r14},{r15},~{dirflag},~{fpsr},~{flags}"(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0) #12, !srcloc !3
+  %7 = tail call fastcc zeroext i1 @judge(ptr noundef %4, ptr noundef %5, i1 noundef zeroext true) #13
   ret void
 }
-define internal fastcc noundef zeroext i1 @is_allowed(ptr noundef %0, ptr noundef %1) unnamed_addr #2 {
-  %3 = alloca %struct.place, align 8
-  %4 = load i32, ptr %1, align 4
-  %5 = icmp eq i32 %4, 0
-  %6 = sext i32 %4 to i64
-  %7 = getelementptr inbounds i8, ptr %1, i64 %6
-  %8 = select i1 %5, ptr null, ptr %7
+define internal fastcc noundef zeroext i1 @judge(ptr noundef %0, ptr noundef %1, i1 noundef zeroext %2) unnamed_addr #2 {
+  %4 = alloca ptr, align 8
+  %5 = alloca %struct.place, align 8
+  %6 = load i32, ptr %1, align 4
+  %7 = sext i32 %6 to i64
+  %8 = getelementptr inbounds i8, ptr %1, i64 %7
   %9 = ptrtoint ptr %0 to i64
   %10 = ptrtoint ptr %8 to i64
   %11 = mul i64 %10, 31
@@ -89,7 +79,7 @@ define internal fastcc noundef zeroext i1 @is_allowed(ptr noundef %0, ptr nounde
   %16 = getelementptr inbounds nuw %struct.row, ptr @cache, i64 %15
   br label %17
 17:
-  %18 = phi i64 [ 0, %2 ], [ %32, %31 ]
+  %18 = phi i64 [ 0, %3 ], [ %32, %31 ]
   %19 = getelementptr inbounds nuw i8, ptr %16, i64 %18
   %20 = icmp samesign ugt i64 %18, 191
   br i1 %20, label %50, label %21
@@ -108,7 +98,7 @@ define internal fastcc noundef zeroext i1 @is_allowed(ptr noundef %0, ptr nounde
   br i1 %30, label %33, label %31
 31:
   %32 = add nuw nsw i64 %18, 24
-  br label %17, !llvm.loop !5
+  br label %17, !llvm.loop !4
 33:
   %34 = icmp eq ptr %0, null
   br i1 %34, label %50, label %35
@@ -126,512 +116,205 @@ define internal fastcc noundef zeroext i1 @is_allowed(ptr noundef %0, ptr nounde
   %44 = getelementptr inbounds nuw i8, ptr %19, i64 16
   %45 = load atomic i32, ptr %44 monotonic, align 8
   %46 = icmp eq i32 %45, 0
-  br i1 %46, label %259, label %47
+  br i1 %46, label %160, label %47
 47:
   %48 = tail call i32 @dl_iterate_phdr(ptr noundef nonnull @count_unloads, ptr noundef null) #14
   %49 = icmp eq i32 %45, %48
-  br i1 %49, label %259, label %50
+  br i1 %49, label %160, label %50
 50:
-  %51 = phi ptr [ %19, %33 ], [ %19, %47 ], [ %19, %39 ], [ %19, %35 ], [ null, %17 ]
-  call void @llvm.lifetime.start.p0(ptr nonnull %3) #12
-  call fastcc void @locate(ptr noundef %3, ptr noundef %0) #13
-  %52 = getelementptr inbounds nuw i8, ptr %3, i64 16
-  %53 = getelementptr inbounds nuw i8, ptr %3, i64 24
-  %54 = getelementptr inbounds nuw i8, ptr %3, i64 17
-  %55 = getelementptr inbounds nuw i8, ptr %3, i64 32
-  br label %56
-56:
-  %57 = phi ptr [ %8, %50 ], [ %257, %251 ]
-  %58 = icmp ne ptr %57, null
-  %59 = load i8, ptr %52, align 8, !range !3
-  %60 = trunc nuw i8 %59 to i1
-  %61 = select i1 %58, i1 %60, i1 false
-  br i1 %61, label %62, label %258
-62:
-  %63 = load ptr, ptr %53, align 8
-  %64 = icmp eq ptr %63, null
-  br i1 %64, label %114, label %65
-65:
-  %66 = load i64, ptr %3, align 8
-  %67 = ptrtoint ptr %63 to i64
-  %68 = sub i64 %66, %67
-  %69 = call fastcc ptr @nearest_member(ptr noundef nonnull readonly %3) #13
-  %70 = getelementptr inbounds nuw i8, ptr %63, i64 16
-  %71 = getelementptr inbounds nuw i8, ptr %57, i64 8
-  %72 = getelementptr inbounds nuw i8, ptr %57, i64 28
-  br label %73
-73:
-  %74 = phi ptr [ %69, %65 ], [ %96, %95 ]
-  %75 = icmp eq ptr %74, null
-  %76 = icmp ult ptr %74, %70
-  %77 = select i1 %75, i1 true, i1 %76
-  br i1 %77, label %97, label %78
-78:
-  %79 = load i32, ptr %74, align 8
-  %80 = sext i32 %79 to i64
-  %81 = icmp eq i64 %68, %80
-  br i1 %81, label %82, label %97
-82:
-  %83 = getelementptr inbounds nuw i8, ptr %74, i64 8
-  %84 = load i64, ptr %83, align 8
-  %85 = load i64, ptr %57, align 8
-  %86 = icmp eq i64 %84, %85
-  br i1 %86, label %206, label %87
-87:
-  %88 = load i64, ptr %71, align 8
-  %89 = icmp eq i64 %84, %88
-  br i1 %89, label %206, label %90
-90:
-  %91 = icmp eq i64 %84, 2
-  br i1 %91, label %92, label %95
-92:
-  %93 = load i16, ptr %72, align 4
-  %94 = icmp ult i16 %93, 2
-  br i1 %94, label %206, label %95
-95:
-  %96 = getelementptr inbounds i8, ptr %74, i64 -16
-  br label %73, !llvm.loop !7
-97:
-  %98 = load i32, ptr %63, align 8
-  %99 = zext i32 %98 to i64
-  %100 = getelementptr inbounds nuw %struct.member, ptr %70, i64 %99
-  %101 = getelementptr inbounds nuw i8, ptr %63, i64 4
-  %102 = load i32, ptr %101, align 4
-  %103 = zext i32 %102 to i64
-  %104 = call fastcc ptr @search(ptr noundef %100, i64 noundef %103, i64 noundef 8, i64 noundef %68) #13
-  %105 = icmp eq ptr %104, null
-  br i1 %105, label %114, label %106
-106:
-  %107 = load i32, ptr %104, align 4
-  %108 = sext i32 %107 to i64
-  %109 = sub nsw i64 %68, %108
-  %110 = getelementptr inbounds nuw i8, ptr %104, i64 4
-  %111 = load i32, ptr %110, align 4
-  %112 = zext i32 %111 to i64
-  %113 = icmp ult i64 %109, %112
-  br i1 %113, label %251, label %114
-114:
-  %115 = getelementptr inbounds nuw i8, ptr %57, i64 30
-  %116 = load i16, ptr %115, align 2
-  %117 = icmp eq i16 %116, 0
-  br i1 %117, label %118, label %251
-118:
-  %119 = getelementptr inbounds nuw i8, ptr %57, i64 28
-  %120 = load i16, ptr %119, align 4
-  %121 = icmp ult i16 %120, 2
-  br i1 %121, label %122, label %165
-122:
-  %123 = load i8, ptr %54, align 1, !range !3, !noundef !4
-  %124 = trunc nuw i8 %123 to i1
-  br i1 %124, label %125, label %251
-125:
-  %126 = load ptr, ptr %55, align 8
-  %127 = icmp eq ptr %126, null
-  br i1 %127, label %206, label %128
-128:
-  %129 = load i32, ptr %126, align 4
-  %130 = icmp eq i32 %129, 990059265
-  br i1 %130, label %131, label %206
-131:
-  %132 = load i64, ptr %3, align 8
-  %133 = ptrtoint ptr %126 to i64
-  %134 = sub i64 %132, %133
-  %135 = getelementptr inbounds nuw i8, ptr %126, i64 12
-  %136 = getelementptr inbounds nuw i8, ptr %126, i64 8
-  %137 = load i32, ptr %136, align 4
-  %138 = sext i32 %137 to i64
-  %139 = call fastcc ptr @search(ptr noundef %135, i64 noundef %138, i64 noundef 8, i64 noundef %134) #13
-  %140 = icmp eq ptr %139, null
-  br i1 %140, label %206, label %141
-141:
-  %142 = load i32, ptr %139, align 4
-  %143 = sext i32 %142 to i64
-  %144 = icmp eq i64 %134, %143
-  br i1 %144, label %206, label %145
-145:
-  %146 = getelementptr inbounds nuw i8, ptr %139, i64 4
-  %147 = load i32, ptr %146, align 4
-  %148 = sext i32 %147 to i64
-  %149 = getelementptr inbounds i8, ptr %126, i64 %148
-  %150 = sub nsw i64 %134, %143
-  %151 = getelementptr inbounds nuw i8, ptr %149, i64 12
-  %152 = load i32, ptr %151, align 4
-  %153 = zext i32 %152 to i64
-  %154 = icmp ult i64 %150, %153
-  br i1 %154, label %155, label %206
-155:
-  %156 = and i64 %132, 7
-  %157 = icmp eq i64 %156, 0
-  br i1 %157, label %158, label %251
-158:
-  %159 = inttoptr i64 %132 to ptr
-  %160 = load i32, ptr %159, align 4
-  %161 = and i32 %160, 65535
-  %162 = icmp eq i32 %161, 9727
-  %163 = icmp eq i32 %160, -98693133
-  %164 = or i1 %163, %162
-  br i1 %164, label %206, label %251
-165:
-  switch i16 %120, label %251 [
-    i16 3, label %166
-    i16 2, label %170
-  ]
-166:
-  %167 = load i64, ptr %3, align 8
-  %168 = inttoptr i64 %167 to ptr
-  %169 = call fastcc zeroext i1 @leads_to_code(ptr noundef %168) #13
-  br i1 %169, label %206, label %251
-170:
-  %171 = load i64, ptr %3, align 8
-  %172 = inttoptr i64 %171 to ptr
-  %173 = getelementptr inbounds nuw i8, ptr %57, i64 20
-  %174 = load i32, ptr %173, align 4
-  %175 = call fastcc ptr @dynamic_type(ptr noundef %172) #13
-  %176 = icmp eq ptr %175, null
-  %177 = getelementptr inbounds i8, ptr %172, i64 -16
-  br i1 %176, label %178, label %197
-178:
-  %179 = call fastcc zeroext i1 @is_constant(ptr noundef nonnull %177) #13
-  br i1 %179, label %180, label %251
-180:
-  %181 = call fastcc zeroext i1 @is_constant(ptr noundef nonnull %172) #13
-  br i1 %181, label %182, label %251
-182:
-  %183 = getelementptr inbounds i8, ptr %172, i64 -8
-  %184 = load ptr, ptr %183, align 8
-  %185 = icmp eq ptr %184, null
-  br i1 %185, label %186, label %251
-186:
-  %187 = load ptr, ptr %177, align 8
-  %188 = icmp slt ptr %187, inttoptr (i64 1 to ptr)
-  br i1 %188, label %189, label %251
-189:
-  %190 = call fastcc zeroext i1 @leads_to_code(ptr noundef nonnull %172) #13
-  br i1 %190, label %206, label %191
-191:
-  %192 = load ptr, ptr %172, align 8
-  %193 = icmp eq ptr %192, null
-  br i1 %193, label %194, label %251
-194:
-  %195 = getelementptr inbounds nuw i8, ptr %172, i64 16
-  %196 = call fastcc zeroext i1 @leads_to_code(ptr noundef nonnull %195) #13
-  br i1 %196, label %206, label %251
-197:
-  %198 = icmp eq i32 %174, 0
-  %199 = sext i32 %174 to i64
-  %200 = getelementptr inbounds i8, ptr %173, i64 %199
-  %201 = select i1 %198, ptr null, ptr %200
-  %202 = load ptr, ptr %177, align 8
-  %203 = ptrtoint ptr %202 to i64
-  %204 = sub nsw i64 0, %203
-  %205 = call fastcc zeroext i1 @has_base(ptr noundef nonnull %175, ptr noundef readonly %201, i64 noundef %204) #13
-  br i1 %205, label %206, label %251
-206:
-  %207 = icmp eq ptr %51, null
-  br i1 %207, label %258, label %208
-208:
-  %209 = atomicrmw xchg ptr @is_updating, i8 1 acquire, align 1
-  %210 = trunc i8 %209 to i1
-  br i1 %210, label %258, label %211
-211:
-  %212 = load i64, ptr %3, align 8
-  %213 = load ptr, ptr %51, align 8
-  %214 = icmp eq ptr %213, null
-  br i1 %214, label %222, label %215
-215:
-  %216 = inttoptr i64 %212 to ptr
-  %217 = icmp eq ptr %213, %216
-  br i1 %217, label %218, label %222
-218:
-  %219 = getelementptr inbounds nuw i8, ptr %51, i64 8
-  %220 = load ptr, ptr %219, align 8
-  %221 = icmp eq ptr %220, %8
-  br label %222
-222:
-  %223 = phi i1 [ true, %211 ], [ false, %215 ], [ %221, %218 ]
-  %224 = call ptr @__errno_location() #14
-  %225 = load i32, ptr %224, align 4
-  br i1 %223, label %226, label %249
-226:
-  %227 = call i32 @mprotect(ptr noundef nonnull @cache, i64 noundef 102400, i32 noundef 3) #14
-  %228 = icmp eq i32 %227, 0
-  br i1 %228, label %229, label %249
-229:
-  %230 = getelementptr inbounds nuw i8, ptr %3, i64 8
-  %231 = load i32, ptr %230, align 8
-  %232 = load i32, ptr getelementptr inbounds nuw (i8, ptr @cache, i64 98504), align 8
-  %233 = icmp ugt i32 %231, %232
-  br i1 %233, label %234, label %238
-234:
-  %235 = getelementptr inbounds nuw i8, ptr %51, i64 8
-  store ptr %8, ptr %235, align 8
-  %236 = getelementptr inbounds nuw i8, ptr %3, i64 12
-  %237 = load i32, ptr %236, align 4
-  br label %245
-238:
-  %239 = getelementptr inbounds nuw i8, ptr %3, i64 12
-  %240 = load i32, ptr %239, align 4
-  %241 = load i32, ptr getelementptr inbounds nuw (i8, ptr @cache, i64 98508), align 4
-  %242 = icmp eq i32 %240, %241
-  %243 = getelementptr inbounds nuw i8, ptr %51, i64 8
-  store ptr %8, ptr %243, align 8
-  %244 = select i1 %242, i32 0, i32 %240
-  br label %245
-245:
-  %246 = phi i32 [ %244, %238 ], [ %237, %234 ]
-  %247 = getelementptr inbounds nuw i8, ptr %51, i64 16
-  store atomic i32 %246, ptr %247 monotonic, align 8
-  store atomic i64 %212, ptr %51 release, align 8
-  %248 = call i32 @mprotect(ptr noundef nonnull @cache, i64 noundef 102400, i32 noundef 1) #14
-  br label %249
-249:
-  %250 = call ptr @__errno_location() #14
-  store i32 %225, ptr %250, align 4
-  store atomic i8 0, ptr @is_updating release, align 1
-  br label %258
-251:
-  %252 = getelementptr inbounds nuw i8, ptr %57, i64 24
-  %253 = load i32, ptr %252, align 4
-  %254 = icmp eq i32 %253, 0
-  %255 = sext i32 %253 to i64
-  %256 = getelementptr inbounds i8, ptr %252, i64 %255
-  %257 = select i1 %254, ptr null, ptr %256
-  br label %56, !llvm.loop !8
-258:
-  call void @llvm.lifetime.end.p0(ptr nonnull %3) #12
-  br label %259
-259:
-  %260 = phi i1 [ %61, %258 ], [ true, %43 ], [ true, %47 ]
-  ret i1 %260
-}
-define internal fastcc void @report(ptr noundef %0, ptr noundef %1) unnamed_addr #2 {
-  %3 = alloca %struct.place, align 8
-  %4 = alloca %struct.symbol, align 8
-  %5 = getelementptr inbounds nuw i8, ptr %1, i64 12
-  %6 = load i32, ptr %5, align 4
-  %7 = icmp eq i32 %6, 0
-  br i1 %7, label %13, label %8
-8:
-  %9 = sext i32 %6 to i64
-  %10 = getelementptr inbounds i8, ptr %5, i64 %9
-  %11 = atomicrmw xchg ptr %10, i8 1 monotonic, align 1
-  %12 = trunc i8 %11 to i1
-  br i1 %12, label %149, label %13
-13:
-  %14 = tail call ptr @__errno_location() #14
-  %15 = load i32, ptr %14, align 4
-  %16 = load i32, ptr %1, align 4
-  %17 = icmp eq i32 %16, 0
-  %18 = sext i32 %16 to i64
-  %19 = getelementptr inbounds i8, ptr %1, i64 %18
-  %20 = select i1 %17, ptr null, ptr %19
-  %21 = getelementptr inbounds nuw i8, ptr %1, i64 8
-  %22 = load i32, ptr %21, align 4
-  %23 = icmp eq i32 %22, 0
-  %24 = sext i32 %22 to i64
-  %25 = getelementptr inbounds i8, ptr %21, i64 %24
-  call void @llvm.lifetime.start.p0(ptr nonnull %3) #12
-  call fastcc void @locate(ptr noundef %3, ptr noundef %0) #13
-  %26 = getelementptr inbounds nuw i8, ptr %3, i64 16
-  %27 = load i8, ptr %26, align 8, !range !3, !noundef !4
-  %28 = trunc nuw i8 %27 to i1
-  br i1 %28, label %32, label %29
-29:
-  %30 = icmp eq ptr %0, null
-  %31 = select i1 %30, ptr @.str.10, ptr @.str.9
-  br label %123
-32:
-  %33 = call fastcc ptr @nearest_member(ptr noundef %3) #13
-  %34 = icmp eq ptr %33, null
-  br i1 %34, label %75, label %35
-35:
-  %36 = getelementptr inbounds nuw i8, ptr %33, i64 4
-  %37 = load i32, ptr %36, align 4
-  %38 = icmp eq i32 %37, 0
-  br i1 %38, label %75, label %39
-39:
-  %40 = getelementptr inbounds nuw i8, ptr %3, i64 24
-  %41 = load ptr, ptr %40, align 8
-  %42 = getelementptr inbounds nuw i8, ptr %41, i64 16
-  %43 = getelementptr inbounds nuw i8, ptr %3, i64 17
-  %44 = load i8, ptr %43, align 1, !range !3
-  %45 = trunc nuw i8 %44 to i1
-  br label %46
-46:
-  %47 = phi ptr [ %57, %56 ], [ %33, %39 ]
-  %48 = icmp ugt ptr %47, %42
-  br i1 %48, label %49, label %58
-49:
-  %50 = getelementptr inbounds i8, ptr %47, i64 -12
-  %51 = load i32, ptr %50, align 4
-  %52 = getelementptr inbounds nuw i8, ptr %47, i64 4
+  %51 = phi ptr [ %19, %47 ], [ %19, %33 ], [ %19, %35 ], [ %19, %39 ], [ null, %17 ]
+  %52 = getelementptr inbounds nuw i8, ptr %1, i64 12
   %53 = load i32, ptr %52, align 4
-  %54 = icmp ne i32 %51, %53
-  %55 = select i1 %54, i1 true, i1 %45
-  br i1 %55, label %58, label %56
+  %54 = icmp ne i32 %53, 0
+  %55 = and i1 %2, %54
+  br i1 %55, label %56, label %61
 56:
-  %57 = getelementptr inbounds i8, ptr %47, i64 -16
-  br label %46, !llvm.loop !9
-58:
-  %59 = load i64, ptr %3, align 8
-  %60 = ptrtoint ptr %41 to i64
-  %61 = load i32, ptr %47, align 8
-  %62 = sext i32 %61 to i64
-  %63 = add i64 %62, %60
-  %64 = sub i64 %59, %63
-  %65 = icmp eq i64 %59, %63
-  br i1 %65, label %70, label %66
-66:
-  %67 = getelementptr inbounds nuw i8, ptr %47, i64 8
-  %68 = load i64, ptr %67, align 8
-  %69 = icmp eq i64 %68, 1
-  br i1 %69, label %70, label %75
-70:
-  %71 = getelementptr inbounds nuw i8, ptr %47, i64 4
-  %72 = load i32, ptr %71, align 4
-  %73 = sext i32 %72 to i64
-  %74 = getelementptr inbounds i8, ptr %41, i64 %73
-  br label %123
+  %57 = sext i32 %53 to i64
+  %58 = getelementptr inbounds i8, ptr %52, i64 %57
+  %59 = load atomic i8, ptr %58 monotonic, align 1, !range !6, !noundef !7
+  %60 = trunc nuw i8 %59 to i1
+  br i1 %60, label %160, label %61
+61:
+  %62 = tail call ptr @__errno_location() #14
+  %63 = load i32, ptr %62, align 4
+  call void @llvm.lifetime.start.p0(ptr nonnull %5) #12
+  call fastcc void @locate(ptr noundef %5, ptr noundef %0) #13
+  %64 = getelementptr inbounds nuw i8, ptr %5, i64 16
+  br label %65
+65:
+  %66 = phi ptr [ %8, %61 ], [ %77, %75 ]
+  %67 = load i32, ptr %64, align 8
+  %68 = icmp eq i32 %67, 0
+  br i1 %68, label %117, label %69
+69:
+  %70 = call fastcc zeroext i1 @allows(ptr noundef nonnull %66, ptr noundef %5) #13
+  br i1 %70, label %78, label %71
+71:
+  %72 = getelementptr inbounds nuw i8, ptr %66, i64 32
+  %73 = load i32, ptr %72, align 8
+  %74 = icmp eq i32 %73, 0
+  br i1 %74, label %117, label %75
 75:
-  %76 = call fastcc ptr @dynamic_type(ptr noundef %0) #13
-  call void @llvm.lifetime.start.p0(ptr nonnull %4) #12
-  store ptr null, ptr %4, align 8
-  %77 = getelementptr inbounds nuw i8, ptr %4, i64 8
-  store ptr null, ptr %77, align 8
-  %78 = getelementptr inbounds nuw i8, ptr %4, i64 16
-  %79 = icmp eq ptr %76, null
-  br i1 %79, label %83, label %80
+  %76 = sext i32 %73 to i64
+  %77 = getelementptr inbounds i8, ptr %72, i64 %76
+  br label %65, !llvm.loop !8
+78:
+  %79 = icmp eq ptr %51, null
+  br i1 %79, label %158, label %80
 80:
-  %81 = getelementptr inbounds nuw i8, ptr %76, i64 8
-  %82 = load ptr, ptr %81, align 8
-  br label %83
+  %81 = atomicrmw xchg ptr @is_updating, i8 1 acquire, align 1
+  %82 = trunc i8 %81 to i1
+  br i1 %82, label %158, label %83
 83:
-  %84 = phi ptr [ %82, %80 ], [ null, %75 ]
-  store ptr %84, ptr %78, align 8
-  %85 = getelementptr inbounds nuw i8, ptr %4, i64 24
-  store ptr %0, ptr %85, align 8
-  %86 = icmp ne ptr @dladdr, null
-  %87 = and i1 %86, %79
-  br i1 %87, label %88, label %92
-88:
-  %89 = call i32 @dladdr(ptr noundef %0, ptr noundef nonnull %4) #14
-  %90 = load ptr, ptr %78, align 8
-  %91 = load ptr, ptr %85, align 8
-  br label %92
-92:
-  %93 = phi ptr [ %91, %88 ], [ %0, %83 ]
-  %94 = phi ptr [ %90, %88 ], [ %84, %83 ]
-  %95 = icmp eq ptr %94, null
-  %96 = ptrtoint ptr %0 to i64
-  %97 = ptrtoint ptr %93 to i64
-  %98 = sub i64 %96, %97
-  %99 = select i1 %95, i64 0, i64 %98
-  br i1 %95, label %100, label %105
-100:
-  %101 = getelementptr inbounds nuw i8, ptr %3, i64 17
-  %102 = load i8, ptr %101, align 1, !range !3, !noundef !4
-  %103 = trunc nuw i8 %102 to i1
-  %104 = select i1 %103, ptr @.str.11, ptr @.str.12
-  br label %121
+  %84 = load i64, ptr %5, align 8
+  %85 = load ptr, ptr %51, align 8
+  %86 = icmp eq ptr %85, null
+  br i1 %86, label %94, label %87
+87:
+  %88 = inttoptr i64 %84 to ptr
+  %89 = icmp eq ptr %85, %88
+  br i1 %89, label %90, label %116
+90:
+  %91 = getelementptr inbounds nuw i8, ptr %51, i64 8
+  %92 = load ptr, ptr %91, align 8
+  %93 = icmp eq ptr %92, %8
+  br i1 %93, label %94, label %116
+94:
+  %95 = call fastcc zeroext i1 @protect(i32 noundef 3) #13
+  br i1 %95, label %96, label %116
+96:
+  %97 = getelementptr inbounds nuw i8, ptr %5, i64 8
+  %98 = load i32, ptr %97, align 8
+  %99 = load i32, ptr getelementptr inbounds nuw (i8, ptr @cache, i64 98496), align 64
+  %100 = icmp ugt i32 %98, %99
+  br i1 %100, label %101, label %105
+101:
+  %102 = getelementptr inbounds nuw i8, ptr %51, i64 8
+  store ptr %8, ptr %102, align 8
+  %103 = getelementptr inbounds nuw i8, ptr %5, i64 12
+  %104 = load i32, ptr %103, align 4
+  br label %112
 105:
-  br i1 %79, label %106, label %109
-106:
-  %107 = load i8, ptr %94, align 1
-  %108 = icmp eq i8 %107, 95
-  br label %109
-109:
-  %110 = phi i1 [ true, %105 ], [ %108, %106 ]
-  %111 = icmp ne ptr @__cxa_demangle, null
-  %112 = select i1 %111, i1 %110, i1 false
-  br i1 %112, label %113, label %116
-113:
-  %114 = call ptr @__cxa_demangle(ptr noundef nonnull %94, ptr noundef null, ptr noundef null, ptr noundef null) #14
-  %115 = load ptr, ptr %78, align 8
+  %106 = getelementptr inbounds nuw i8, ptr %5, i64 12
+  %107 = load i32, ptr %106, align 4
+  %108 = load i32, ptr getelementptr inbounds nuw (i8, ptr @cache, i64 98500), align 4
+  %109 = icmp eq i32 %107, %108
+  %110 = getelementptr inbounds nuw i8, ptr %51, i64 8
+  store ptr %8, ptr %110, align 8
+  %111 = select i1 %109, i32 0, i32 %107
+  br label %112
+112:
+  %113 = phi i32 [ %111, %105 ], [ %104, %101 ]
+  %114 = getelementptr inbounds nuw i8, ptr %51, i64 16
+  store atomic i32 %113, ptr %114 monotonic, align 8
+  store atomic i64 %84, ptr %51 release, align 8
+  %115 = call fastcc zeroext i1 @protect(i32 noundef 1) #13
   br label %116
 116:
-  %117 = phi ptr [ %115, %113 ], [ %94, %109 ]
-  %118 = phi ptr [ %114, %113 ], [ null, %109 ]
-  %119 = icmp eq ptr %118, null
-  %120 = select i1 %119, ptr %117, ptr %118
-  br label %121
+  store atomic i8 0, ptr @is_updating release, align 1
+  br label %158
+117:
+  br i1 %2, label %118, label %158
+118:
+  %119 = load i32, ptr %52, align 4
+  %120 = icmp eq i32 %119, 0
+  br i1 %120, label %126, label %121
 121:
-  %122 = phi ptr [ %120, %116 ], [ %104, %100 ]
-  call void @llvm.lifetime.end.p0(ptr nonnull %4) #12
-  br label %123
-123:
-  %124 = phi i64 [ %99, %121 ], [ %64, %70 ], [ 0, %29 ]
-  %125 = phi ptr [ %122, %121 ], [ %74, %70 ], [ %31, %29 ]
-  call void @llvm.lifetime.end.p0(ptr nonnull %3) #12
-  %126 = getelementptr inbounds nuw i8, ptr %1, i64 4
-  %127 = load i32, ptr %126, align 4
-  %128 = icmp eq i32 %127, 0
-  %129 = sext i32 %127 to i64
-  %130 = getelementptr inbounds i8, ptr %126, i64 %129
-  %131 = select i1 %128, ptr null, ptr %130
-  %132 = select i1 %23, ptr @.str.6, ptr @.str.5
-  %133 = select i1 %23, ptr @.str.6, ptr %25
-  %134 = select i1 %23, ptr @.str.6, ptr @.str.7
-  %135 = getelementptr inbounds nuw i8, ptr %1, i64 16
-  %136 = load i32, ptr %135, align 4
-  %137 = getelementptr inbounds nuw i8, ptr %20, i64 16
+  %122 = sext i32 %119 to i64
+  %123 = getelementptr inbounds i8, ptr %52, i64 %122
+  %124 = atomicrmw xchg ptr %123, i8 1 monotonic, align 1
+  %125 = trunc i8 %124 to i1
+  br i1 %125, label %158, label %126
+126:
+  %127 = load i32, ptr %1, align 4
+  %128 = sext i32 %127 to i64
+  %129 = getelementptr inbounds i8, ptr %1, i64 %128
+  call void @llvm.lifetime.start.p0(ptr nonnull %4) #12
+  %130 = load i64, ptr %5, align 8
+  %131 = inttoptr i64 %130 to ptr
+  store ptr %131, ptr %4, align 8
+  %132 = call fastcc ptr @identify(ptr noundef nonnull readonly %5, ptr noundef %4) #13
+  %133 = load i64, ptr %5, align 8
+  %134 = load ptr, ptr %4, align 8
+  %135 = ptrtoint ptr %134 to i64
+  %136 = sub i64 %133, %135
+  %137 = getelementptr inbounds nuw i8, ptr %1, i64 4
   %138 = load i32, ptr %137, align 4
-  %139 = icmp eq i32 %138, 0
-  %140 = sext i32 %138 to i64
-  %141 = getelementptr inbounds i8, ptr %137, i64 %140
-  %142 = select i1 %139, ptr null, ptr %141
-  %143 = icmp eq i64 %124, 0
-  %144 = select i1 %143, ptr @.str.6, ptr @.str.8
-  %145 = call i32 (i32, ptr, ...) @dprintf(i32 noundef 2, ptr noundef nonnull @.str.4, ptr noundef %131, ptr noundef nonnull %132, ptr noundef nonnull %133, ptr noundef nonnull %134, i32 noundef %136, ptr noundef %142, ptr noundef %125, ptr noundef nonnull %144, i64 noundef %124, ptr noundef %0) #14
-  br i1 %7, label %146, label %147
-146:
+  %139 = sext i32 %138 to i64
+  %140 = getelementptr inbounds i8, ptr %137, i64 %139
+  %141 = getelementptr inbounds nuw i8, ptr %1, i64 8
+  %142 = load i32, ptr %141, align 4
+  %143 = sext i32 %142 to i64
+  %144 = getelementptr inbounds i8, ptr %141, i64 %143
+  %145 = getelementptr inbounds nuw i8, ptr %1, i64 16
+  %146 = load i32, ptr %145, align 4
+  %147 = getelementptr inbounds nuw i8, ptr %129, i64 24
+  %148 = load i32, ptr %147, align 4
+  %149 = sext i32 %148 to i64
+  %150 = getelementptr inbounds i8, ptr %147, i64 %149
+  %151 = icmp eq i64 %133, %135
+  %152 = select i1 %151, ptr @.str.6, ptr @.str.5
+  %153 = call i32 (i32, ptr, ...) @dprintf(i32 noundef 2, ptr noundef nonnull @.str.4, ptr noundef nonnull %140, ptr noundef nonnull %144, i32 noundef %146, ptr noundef nonnull %150, ptr noundef %132, ptr noundef nonnull %152, i64 noundef %136, i64 noundef %133) #14
+  %154 = load i32, ptr %52, align 4
+  %155 = icmp eq i32 %154, 0
+  br i1 %155, label %156, label %157
+156:
   call void @abort() #15
   unreachable
-147:
-  %148 = call ptr @__errno_location() #14
-  store i32 %15, ptr %148, align 4
-  br label %149
-149:
-  ret void
+157:
+  call void @llvm.lifetime.end.p0(ptr nonnull %4) #12
+  br label %158
+158:
+  %159 = phi i1 [ false, %117 ], [ true, %116 ], [ true, %78 ], [ true, %80 ], [ false, %121 ], [ false, %157 ]
+  store i32 %63, ptr %62, align 4
+  call void @llvm.lifetime.end.p0(ptr nonnull %5) #12
+  br label %160
+160:
+  %161 = phi i1 [ %159, %158 ], [ true, %56 ], [ true, %47 ], [ true, %43 ]
+  ret i1 %161
 }
-define hidden noundef zeroext i1 @__palisade_cfi_ask(ptr noundef %0, ptr noundef %1, i32 noundef %2) local_unnamed_addr #0 {
+define hidden noundef zeroext i1 @__palisade_cfi_ask(ptr noundef %0, ptr noundef %1, i32 noundef %2) local_unnamed_addr #2 section "guards" {
   %4 = icmp eq i32 %2, 0
-  br i1 %4, label %5, label %15
+  br i1 %4, label %5, label %7
 5:
-  %6 = tail call fastcc zeroext i1 @is_allowed(ptr noundef %0, ptr noundef %1) #13
-  br i1 %6, label %15, label %7
+  %6 = tail call zeroext i1 @judge_or_note(ptr noundef %0, ptr noundef %1) #13
+  br label %7
 7:
-  %8 = getelementptr inbounds nuw i8, ptr %1, i64 12
-  %9 = load i32, ptr %8, align 4
-  %10 = icmp ne i32 %9, 0
-  %11 = icmp ne ptr %0, null
-  %12 = and i1 %11, %10
-  br i1 %12, label %13, label %14
-13:
-  tail call fastcc void @report(ptr noundef nonnull %0, ptr noundef nonnull %1) #13
-  br label %15
-14:
+  %8 = phi i1 [ true, %3 ], [ %6, %5 ]
+  ret i1 %8
+}
+define internal noundef zeroext i1 @judge_or_note(ptr noundef %0, ptr noundef %1) #2 section "guards" {
+  %3 = getelementptr inbounds nuw i8, ptr %1, i64 12
+  %4 = load i32, ptr %3, align 4
+  %5 = icmp ne i32 %4, 0
+  %6 = icmp ne ptr %0, null
+  %7 = and i1 %6, %5
+  tail call void asm sideeffect "", "{rax},{rbx},{rcx},{rbp},{r8},{r9},{r10},{r12},{r13},{r14},{r15},~{dirflag},~{fpsr},~{flags}"(i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0) #12, !srcloc !9
+  %8 = tail call fastcc zeroext i1 @judge(ptr noundef %0, ptr noundef %1, i1 noundef zeroext %7) #13
+  %9 = select i1 %8, i1 true, i1 %7
+  br i1 %9, label %11, label %10
+10:
   store volatile ptr %0, ptr @refused_pointer, align 8
   store volatile ptr %1, ptr @refused_site, align 8
-  br label %15
-15:
-  %16 = phi i1 [ false, %14 ], [ true, %13 ], [ true, %5 ], [ true, %3 ]
-  ret i1 %16
+  br label %11
+11:
+  ret i1 %9
 }
-define hidden void @__palisade_cfi_fail() local_unnamed_addr #0 {
+define hidden void @__palisade_cfi_fail() local_unnamed_addr #2 section "guards" {
   %1 = load volatile ptr, ptr @refused_site, align 8
   %2 = icmp eq ptr %1, null
-  br i1 %2, label %6, label %3
+  br i1 %2, label %7, label %3
 3:
   %4 = load volatile ptr, ptr @refused_pointer, align 8
   %5 = load volatile ptr, ptr @refused_site, align 8
-  tail call fastcc void @report(ptr noundef %4, ptr noundef %5) #13
-  br label %6
-6:
+  %6 = tail call fastcc zeroext i1 @judge(ptr noundef %4, ptr noundef %5, i1 noundef zeroext true) #13
+  br label %7
+7:
   ret void
 }
-declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #5
+declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) #4
 declare i32 @dl_iterate_phdr(ptr noundef, ptr noundef) local_unnamed_addr #3
-define internal range(i32 0, 2) i32 @visit(ptr noundef readonly captures(none) %0, i64 %1, ptr noundef captures(none) initializes((12, 16), (24, 40)) %2) #6 {
+define internal i32 @visit(ptr noundef readonly captures(none) %0, i64 %1, ptr noundef captures(none) initializes((12, 16), (20, 40)) %2) #5 {
   %4 = getelementptr inbounds nuw i8, ptr %2, i64 8
   %5 = load i32, ptr %4, align 8
   %6 = add i32 %5, 1
@@ -642,149 +325,281 @@ define internal range(i32 0, 2) i32 @visit(ptr noundef readonly captures(none) %
   %10 = add i32 %9, 1
   %11 = getelementptr inbounds nuw i8, ptr %2, i64 12
   store i32 %10, ptr %11, align 4
-  %12 = getelementptr inbounds nuw i8, ptr %2, i64 24
-  store ptr null, ptr %12, align 8
-  %13 = getelementptr inbounds nuw i8, ptr %2, i64 32
+  %12 = getelementptr inbounds nuw i8, ptr %2, i64 20
+  store i32 0, ptr %12, align 4
+  %13 = getelementptr inbounds nuw i8, ptr %2, i64 24
   store ptr null, ptr %13, align 8
-  %14 = getelementptr inbounds nuw i8, ptr %0, i64 16
-  %15 = load ptr, ptr %14, align 8
-  %16 = getelementptr inbounds nuw i8, ptr %0, i64 24
-  br label %17
-17:
-  %18 = phi ptr [ null, %3 ], [ %98, %97 ]
-  %19 = phi ptr [ %15, %3 ], [ %103, %97 ]
-  %20 = phi i32 [ 0, %3 ], [ %99, %97 ]
-  %21 = phi ptr [ %15, %3 ], [ %102, %97 ]
-  %22 = phi i1 [ false, %3 ], [ %100, %97 ]
-  %23 = phi i8 [ 0, %3 ], [ %101, %97 ]
-  %24 = load i16, ptr %16, align 8
-  %25 = zext i16 %24 to i64
-  %26 = getelementptr inbounds nuw %struct.segment, ptr %19, i64 %25
-  %27 = icmp ult ptr %21, %26
-  br i1 %27, label %33, label %28
+  %14 = getelementptr inbounds nuw i8, ptr %2, i64 32
+  store ptr null, ptr %14, align 8
+  %15 = getelementptr inbounds nuw i8, ptr %0, i64 16
+  %16 = load ptr, ptr %15, align 8
+  %17 = getelementptr inbounds nuw i8, ptr %0, i64 24
+  %18 = load i16, ptr %17, align 8
+  %19 = zext i16 %18 to i32
+  %20 = getelementptr inbounds nuw i8, ptr %2, i64 16
+  br label %21
+21:
+  %22 = phi i32 [ 0, %3 ], [ %67, %104 ]
+  %23 = phi i32 [ %19, %3 ], [ %105, %104 ]
+  %24 = phi ptr [ %16, %3 ], [ %106, %104 ]
+  %25 = icmp eq i32 %23, 0
+  br i1 %25, label %26, label %28
+26:
+  %27 = load i32, ptr %20, align 8
+  ret i32 %27
 28:
-  %29 = getelementptr inbounds nuw i8, ptr %2, i64 17
-  %30 = trunc i32 %20 to i8
-  %31 = and i8 %30, 1
-  store i8 %31, ptr %29, align 1
-  %32 = icmp ne i32 %20, 0
-  br i1 %32, label %104, label %110
-33:
-  %34 = load i64, ptr %0, align 8
-  %35 = getelementptr inbounds nuw i8, ptr %21, i64 16
-  %36 = load i64, ptr %35, align 8
-  %37 = add i64 %36, %34
-  %38 = load i64, ptr %2, align 8
-  %39 = sub i64 %38, %37
-  %40 = getelementptr inbounds nuw i8, ptr %21, i64 40
-  %41 = load i64, ptr %40, align 8
-  %42 = icmp ult i64 %39, %41
-  %43 = load i32, ptr %21, align 8
-  %44 = icmp eq i32 %43, 1
-  %45 = select i1 %44, i1 %42, i1 false
-  br i1 %45, label %46, label %49
-46:
-  %47 = getelementptr inbounds nuw i8, ptr %21, i64 4
-  %48 = load i32, ptr %47, align 4
-  br label %97
-49:
-  switch i32 %43, label %97 [
-    i32 1685382482, label %50
-    i32 1685382480, label %52
-    i32 4, label %54
-  ]
-50:
-  %51 = or i1 %22, %42
-  br label %97
-52:
-  %53 = inttoptr i64 %37 to ptr
-  store ptr %53, ptr %13, align 8
-  br label %97
+  %29 = load i64, ptr %0, align 8
+  %30 = getelementptr inbounds nuw i8, ptr %24, i64 16
+  %31 = load i64, ptr %30, align 8
+  %32 = add i64 %31, %29
+  %33 = getelementptr inbounds nuw i8, ptr %24, i64 40
+  %34 = load i64, ptr %33, align 8
+  %35 = add i64 %32, %34
+  %36 = load i32, ptr %24, align 8
+  %37 = icmp eq i32 %36, 1685382480
+  br i1 %37, label %38, label %41
+38:
+  %39 = inttoptr i64 %32 to ptr
+  store ptr %39, ptr %14, align 8
+  %40 = load i32, ptr %24, align 8
+  br label %41
+41:
+  %42 = phi i32 [ %40, %38 ], [ %36, %28 ]
+  %43 = icmp eq i32 %42, 1685382482
+  br i1 %43, label %44, label %47
+44:
+  %45 = or i32 %22, 1
+  store i32 %45, ptr %12, align 4
+  %46 = load i32, ptr %24, align 8
+  br label %47
+47:
+  %48 = phi i32 [ %46, %44 ], [ %42, %41 ]
+  %49 = phi i32 [ %45, %44 ], [ %22, %41 ]
+  %50 = load i64, ptr %2, align 8
+  %51 = sub i64 %50, %32
+  %52 = load i64, ptr %33, align 8
+  %53 = icmp ult i64 %51, %52
+  br i1 %53, label %54, label %65
 54:
-  %55 = icmp eq ptr %18, null
-  br i1 %55, label %56, label %97
+  %55 = icmp eq i32 %48, 1
+  br i1 %55, label %56, label %60
 56:
-  %57 = add i64 %41, %37
-  %58 = getelementptr inbounds nuw i8, ptr %21, i64 48
-  %59 = load i64, ptr %58, align 8
-  %60 = freeze i64 %59
-  %61 = icmp eq i64 %60, 4
-  br i1 %61, label %62, label %95
-62:
-  %63 = phi i64 [ %87, %75 ], [ %37, %56 ]
-  %64 = add i64 %63, 28
-  %65 = icmp ugt i64 %64, %57
-  br i1 %65, label %95, label %66
-66:
-  %67 = inttoptr i64 %63 to ptr
-  %68 = getelementptr inbounds nuw i8, ptr %67, i64 8
-  %69 = load i32, ptr %68, align 4
-  %70 = icmp eq i32 %69, 826885699
-  br i1 %70, label %71, label %75
-71:
-  %72 = getelementptr inbounds nuw i8, ptr %67, i64 12
-  %73 = load i32, ptr %72, align 4
-  %74 = icmp eq i32 %73, 1768710480
-  br i1 %74, label %88, label %75
-75:
-  %76 = load i32, ptr %67, align 4
-  %77 = add i32 %76, 3
-  %78 = and i32 %77, -4
-  %79 = zext i32 %78 to i64
-  %80 = getelementptr inbounds nuw i8, ptr %67, i64 4
-  %81 = load i32, ptr %80, align 4
-  %82 = add i32 %81, 3
-  %83 = and i32 %82, -4
-  %84 = zext i32 %83 to i64
-  %85 = add i64 %63, 12
-  %86 = add i64 %85, %79
-  %87 = add i64 %86, %84
-  br label %62, !llvm.loop !10
-88:
-  %89 = getelementptr inbounds nuw i8, ptr %67, i64 24
-  %90 = load i32, ptr %89, align 4
-  %91 = icmp eq i32 %90, 0
-  %92 = sext i32 %90 to i64
-  %93 = getelementptr inbounds i8, ptr %89, i64 %92
-  %94 = select i1 %91, ptr null, ptr %93
-  br label %95
-95:
-  %96 = phi ptr [ %94, %88 ], [ null, %56 ], [ null, %62 ]
-  store ptr %96, ptr %12, align 8
-  br label %97
-97:
-  %98 = phi ptr [ %18, %46 ], [ %18, %50 ], [ %18, %52 ], [ %18, %54 ], [ %96, %95 ], [ %18, %49 ]
-  %99 = phi i32 [ %48, %46 ], [ %20, %50 ], [ %20, %52 ], [ %20, %54 ], [ %20, %95 ], [ %20, %49 ]
-  %100 = phi i1 [ %22, %46 ], [ %51, %50 ], [ %22, %52 ], [ %22, %54 ], [ %22, %95 ], [ %22, %49 ]
-  %101 = phi i8 [ %23, %46 ], [ 1, %50 ], [ %23, %52 ], [ %23, %54 ], [ %23, %95 ], [ %23, %49 ]
-  %102 = getelementptr inbounds nuw i8, ptr %21, i64 56
-  %103 = load ptr, ptr %14, align 8
-  br label %17, !llvm.loop !11
+  %57 = getelementptr inbounds nuw i8, ptr %24, i64 4
+  %58 = load i32, ptr %57, align 4
+  store i32 %58, ptr %20, align 8
+  %59 = load i32, ptr %24, align 8
+  br label %60
+60:
+  %61 = phi i32 [ %59, %56 ], [ %48, %54 ]
+  %62 = icmp eq i32 %61, 1685382482
+  br i1 %62, label %63, label %65
+63:
+  store i32 2, ptr %12, align 4
+  %64 = load i32, ptr %24, align 8
+  br label %65
+65:
+  %66 = phi i32 [ %61, %60 ], [ %64, %63 ], [ %48, %47 ]
+  %67 = phi i32 [ %49, %60 ], [ 2, %63 ], [ %49, %47 ]
+  %68 = icmp eq i32 %66, 4
+  br i1 %68, label %69, label %104
+69:
+  %70 = getelementptr inbounds nuw i8, ptr %24, i64 48
+  %71 = load i64, ptr %70, align 8
+  %72 = icmp eq i64 %71, 4
+  br i1 %72, label %73, label %104
+73:
+  %74 = phi i64 [ %103, %91 ], [ %32, %69 ]
+  %75 = add i64 %74, 28
+  %76 = icmp ugt i64 %75, %35
+  br i1 %76, label %104, label %77
+77:
+  %78 = inttoptr i64 %74 to ptr
+  %79 = getelementptr inbounds nuw i8, ptr %78, i64 8
+  %80 = load i32, ptr %79, align 4
+  %81 = icmp eq i32 %80, 826885699
+  br i1 %81, label %82, label %91
+82:
+  %83 = getelementptr inbounds nuw i8, ptr %78, i64 12
+  %84 = load i32, ptr %83, align 4
+  %85 = icmp eq i32 %84, 1768710480
+  br i1 %85, label %86, label %91
+86:
+  %87 = getelementptr inbounds nuw i8, ptr %78, i64 24
+  %88 = load i32, ptr %87, align 4
+  %89 = sext i32 %88 to i64
+  %90 = getelementptr inbounds i8, ptr %87, i64 %89
+  store ptr %90, ptr %13, align 8
+  br label %91
+91:
+  %92 = load i32, ptr %78, align 4
+  %93 = add i32 %92, 3
+  %94 = and i32 %93, -4
+  %95 = zext i32 %94 to i64
+  %96 = getelementptr inbounds nuw i8, ptr %78, i64 4
+  %97 = load i32, ptr %96, align 4
+  %98 = add i32 %97, 3
+  %99 = and i32 %98, -4
+  %100 = zext i32 %99 to i64
+  %101 = add i64 %74, 12
+  %102 = add i64 %101, %95
+  %103 = add i64 %102, %100
+  br label %73, !llvm.loop !10
 104:
-  %105 = and i32 %20, 2
-  %106 = icmp eq i32 %105, 0
-  %107 = select i1 %106, i1 true, i1 %22
-  %108 = xor i8 %23, 1
-  %109 = select i1 %107, i8 1, i8 %108
-  br label %110
-110:
-  %111 = phi i8 [ 0, %28 ], [ %109, %104 ]
-  %112 = getelementptr inbounds nuw i8, ptr %2, i64 18
-  store i8 %111, ptr %112, align 2
-  %113 = getelementptr inbounds nuw i8, ptr %2, i64 16
-  %114 = zext i1 %32 to i8
-  store i8 %114, ptr %113, align 8
-  %115 = zext i1 %32 to i32
-  ret i32 %115
+  %105 = add nsw i32 %23, -1
+  %106 = getelementptr inbounds nuw i8, ptr %24, i64 56
+  br label %21, !llvm.loop !11
 }
-define internal i32 @count_unloads(ptr noundef readonly captures(none) %0, i64 %1, ptr readnone captures(none) %2) #7 {
+declare i32 @mprotect(ptr noundef, i64 noundef, i32 noundef) local_unnamed_addr #3
+define internal fastcc zeroext i1 @allows(ptr noundef readonly captures(none) %0, ptr noundef nonnull readonly captures(none) %1) unnamed_addr #2 {
+  %3 = getelementptr inbounds nuw i8, ptr %1, i64 24
+  %4 = load ptr, ptr %3, align 8
+  %5 = icmp eq ptr %4, null
+  br i1 %5, label %59, label %6
+6:
+  %7 = load i64, ptr %1, align 8
+  %8 = ptrtoint ptr %4 to i64
+  %9 = sub i64 %7, %8
+  %10 = tail call fastcc ptr @nearest_member(ptr noundef %1) #13
+  %11 = getelementptr inbounds nuw i8, ptr %4, i64 16
+  %12 = getelementptr inbounds nuw i8, ptr %0, i64 8
+  %13 = getelementptr inbounds nuw i8, ptr %0, i64 16
+  %14 = getelementptr inbounds nuw i8, ptr %0, i64 36
+  br label %15
+15:
+  %16 = phi ptr [ %10, %6 ], [ %41, %40 ]
+  %17 = icmp eq ptr %16, null
+  %18 = icmp ult ptr %16, %11
+  %19 = select i1 %17, i1 true, i1 %18
+  br i1 %19, label %42, label %20
+20:
+  %21 = load i32, ptr %16, align 8
+  %22 = sext i32 %21 to i64
+  %23 = icmp eq i64 %9, %22
+  br i1 %23, label %24, label %42
+24:
+  %25 = getelementptr inbounds nuw i8, ptr %16, i64 8
+  %26 = load i64, ptr %25, align 8
+  %27 = load i64, ptr %0, align 8
+  %28 = icmp eq i64 %26, %27
+  br i1 %28, label %117, label %29
+29:
+  %30 = load i64, ptr %12, align 8
+  %31 = icmp eq i64 %26, %30
+  br i1 %31, label %117, label %32
+32:
+  %33 = load i64, ptr %13, align 8
+  %34 = icmp eq i64 %26, %33
+  br i1 %34, label %117, label %35
+35:
+  %36 = icmp eq i64 %26, 2
+  br i1 %36, label %37, label %40
+37:
+  %38 = load i16, ptr %14, align 4
+  %39 = icmp ult i16 %38, 2
+  br i1 %39, label %117, label %40
+40:
+  %41 = getelementptr inbounds i8, ptr %16, i64 -16
+  br label %15, !llvm.loop !12
+42:
+  %43 = load i32, ptr %4, align 8
+  %44 = zext i32 %43 to i64
+  %45 = getelementptr inbounds nuw %struct.member, ptr %11, i64 %44
+  %46 = getelementptr inbounds nuw i8, ptr %4, i64 4
+  %47 = load i32, ptr %46, align 4
+  %48 = zext i32 %47 to i64
+  %49 = tail call fastcc ptr @search(ptr noundef %45, i64 noundef %48, i64 noundef 8, i64 noundef %9) #13
+  %50 = icmp eq ptr %49, null
+  br i1 %50, label %59, label %51
+51:
+  %52 = load i32, ptr %49, align 4
+  %53 = sext i32 %52 to i64
+  %54 = sub nsw i64 %9, %53
+  %55 = getelementptr inbounds nuw i8, ptr %49, i64 4
+  %56 = load i32, ptr %55, align 4
+  %57 = zext i32 %56 to i64
+  %58 = icmp ult i64 %54, %57
+  br i1 %58, label %117, label %59
+59:
+  %60 = getelementptr inbounds nuw i8, ptr %0, i64 38
+  %61 = load i16, ptr %60, align 2
+  %62 = icmp eq i16 %61, 0
+  br i1 %62, label %63, label %117
+63:
+  %64 = getelementptr inbounds nuw i8, ptr %0, i64 36
+  %65 = load i16, ptr %64, align 4
+  %66 = icmp ult i16 %65, 2
+  br i1 %66, label %67, label %113
+67:
+  %68 = getelementptr inbounds nuw i8, ptr %1, i64 16
+  %69 = load i32, ptr %68, align 8
+  %70 = and i32 %69, 1
+  %71 = icmp eq i32 %70, 0
+  br i1 %71, label %117, label %72
+72:
+  %73 = getelementptr inbounds nuw i8, ptr %1, i64 32
+  %74 = load ptr, ptr %73, align 8
+  %75 = icmp eq ptr %74, null
+  br i1 %75, label %117, label %76
+76:
+  %77 = load i32, ptr %74, align 4
+  %78 = icmp eq i32 %77, 990059265
+  br i1 %78, label %79, label %117
+79:
+  %80 = load i64, ptr %1, align 8
+  %81 = ptrtoint ptr %74 to i64
+  %82 = sub i64 %80, %81
+  %83 = getelementptr inbounds nuw i8, ptr %74, i64 12
+  %84 = getelementptr inbounds nuw i8, ptr %74, i64 8
+  %85 = load i32, ptr %84, align 4
+  %86 = sext i32 %85 to i64
+  %87 = tail call fastcc ptr @search(ptr noundef %83, i64 noundef %86, i64 noundef 8, i64 noundef %82) #13
+  %88 = icmp eq ptr %87, null
+  br i1 %88, label %117, label %89
+89:
+  %90 = load i32, ptr %87, align 4
+  %91 = sext i32 %90 to i64
+  %92 = icmp eq i64 %82, %91
+  br i1 %92, label %117, label %93
+93:
+  %94 = getelementptr inbounds nuw i8, ptr %87, i64 4
+  %95 = load i32, ptr %94, align 4
+  %96 = sext i32 %95 to i64
+  %97 = getelementptr inbounds i8, ptr %74, i64 %96
+  %98 = sub nsw i64 %82, %91
+  %99 = getelementptr inbounds nuw i8, ptr %97, i64 12
+  %100 = load i32, ptr %99, align 4
+  %101 = zext i32 %100 to i64
+  %102 = icmp ult i64 %98, %101
+  br i1 %102, label %103, label %117
+103:
+  %104 = and i64 %80, 7
+  %105 = icmp eq i64 %104, 0
+  br i1 %105, label %106, label %117
+106:
+  %107 = inttoptr i64 %80 to ptr
+  %108 = load i32, ptr %107, align 4
+  %109 = and i32 %108, 65535
+  %110 = icmp eq i32 %109, 9727
+  %111 = icmp eq i32 %108, -98693133
+  %112 = or i1 %111, %110
+  br label %117
+113:
+  %114 = load i64, ptr %1, align 8
+  %115 = inttoptr i64 %114 to ptr
+  %116 = tail call fastcc zeroext i1 @is_vtable_or_slot(ptr noundef %115, ptr noundef nonnull %0) #13
+  br label %117
+117:
+  %118 = phi i1 [ %112, %106 ], [ false, %59 ], [ %116, %113 ], [ false, %67 ], [ true, %72 ], [ true, %76 ], [ true, %79 ], [ true, %89 ], [ true, %93 ], [ false, %103 ], [ false, %51 ], [ true, %24 ], [ true, %37 ], [ true, %32 ], [ true, %29 ]
+  ret i1 %118
+}
+define internal i32 @count_unloads(ptr noundef readonly captures(none) %0, i64 %1, ptr readnone captures(none) %2) #6 {
   %4 = getelementptr inbounds nuw i8, ptr %0, i64 40
   %5 = load i64, ptr %4, align 8
   %6 = trunc i64 %5 to i32
   %7 = add i32 %6, 1
   ret i32 %7
 }
-define internal fastcc ptr @nearest_member(ptr noundef nonnull readonly captures(none) %0) unnamed_addr #8 {
+define internal fastcc ptr @nearest_member(ptr noundef nonnull readonly captures(none) %0) unnamed_addr #7 {
   %2 = getelementptr inbounds nuw i8, ptr %0, i64 24
   %3 = load ptr, ptr %2, align 8
   %4 = icmp eq ptr %3, null
@@ -802,7 +617,7 @@ define internal fastcc ptr @nearest_member(ptr noundef nonnull readonly captures
   %14 = phi ptr [ %12, %5 ], [ null, %1 ]
   ret ptr %14
 }
-define internal fastcc ptr @search(ptr noundef nonnull readonly captures(ret: address, provenance) %0, i64 noundef range(i64 -2147483648, 4294967296) %1, i64 noundef range(i64 8, 17) %2, i64 noundef %3) unnamed_addr #9 {
+define internal fastcc ptr @search(ptr noundef nonnull readonly captures(ret: address, provenance) %0, i64 noundef range(i64 -2147483648, 4294967296) %1, i64 noundef range(i64 8, 17) %2, i64 noundef %3) unnamed_addr #8 {
   br label %5
 5:
   %6 = phi i64 [ 0, %4 ], [ %20, %11 ]
@@ -824,40 +639,83 @@ define internal fastcc ptr @search(ptr noundef nonnull readonly captures(ret: ad
   %20 = select i1 %18, i64 %6, i64 %19
   %21 = select i1 %18, ptr %7, ptr %15
   %22 = select i1 %18, i64 %13, i64 %8
-  br label %5, !llvm.loop !12
+  br label %5, !llvm.loop !13
 }
-define internal fastcc zeroext i1 @leads_to_code(ptr noundef %0) unnamed_addr #2 {
+define internal fastcc zeroext i1 @is_vtable_or_slot(ptr noundef %0, ptr noundef readonly captures(none) %1) unnamed_addr #2 section "classes" {
+  %3 = getelementptr inbounds nuw i8, ptr %1, i64 36
+  %4 = load i16, ptr %3, align 4
+  switch i16 %4, label %40 [
+    i16 2, label %7
+    i16 3, label %5
+  ]
+5:
+  %6 = tail call fastcc zeroext i1 @leads_to_code(ptr noundef %0) #13
+  br label %40
+7:
+  %8 = tail call fastcc ptr @dynamic_type(ptr noundef %0) #13
+  %9 = icmp eq ptr %8, null
+  br i1 %9, label %20, label %10
+10:
+  %11 = getelementptr inbounds nuw i8, ptr %1, i64 28
+  %12 = load i32, ptr %11, align 4
+  %13 = sext i32 %12 to i64
+  %14 = getelementptr inbounds i8, ptr %11, i64 %13
+  %15 = getelementptr inbounds i8, ptr %0, i64 -16
+  %16 = load ptr, ptr %15, align 8
+  %17 = ptrtoint ptr %16 to i64
+  %18 = sub nsw i64 0, %17
+  %19 = tail call fastcc zeroext i1 @has_base(ptr noundef nonnull %8, ptr noundef nonnull %14, i64 noundef %18) #13
+  br label %40
+20:
+  %21 = getelementptr inbounds i8, ptr %0, i64 -16
+  %22 = tail call fastcc zeroext i1 @is_constant(ptr noundef nonnull %21) #13
+  br i1 %22, label %23, label %40
+23:
+  %24 = tail call fastcc zeroext i1 @is_constant(ptr noundef nonnull %0) #13
+  br i1 %24, label %25, label %40
+25:
+  %26 = getelementptr inbounds i8, ptr %0, i64 -8
+  %27 = load ptr, ptr %26, align 8
+  %28 = icmp eq ptr %27, null
+  br i1 %28, label %29, label %40
+29:
+  %30 = load ptr, ptr %21, align 8
+  %31 = icmp slt ptr %30, inttoptr (i64 1 to ptr)
+  br i1 %31, label %32, label %40
+32:
+  %33 = tail call fastcc zeroext i1 @leads_to_code(ptr noundef nonnull %0) #13
+  br i1 %33, label %40, label %34
+34:
+  %35 = load ptr, ptr %0, align 8
+  %36 = icmp eq ptr %35, null
+  br i1 %36, label %37, label %40
+37:
+  %38 = getelementptr inbounds nuw i8, ptr %0, i64 16
+  %39 = tail call fastcc zeroext i1 @leads_to_code(ptr noundef nonnull %38) #13
+  br label %40
+40:
+  %41 = phi i1 [ %6, %5 ], [ false, %2 ], [ %19, %10 ], [ false, %29 ], [ false, %25 ], [ false, %23 ], [ false, %20 ], [ true, %32 ], [ false, %34 ], [ %39, %37 ]
+  ret i1 %41
+}
+define internal fastcc zeroext i1 @leads_to_code(ptr noundef %0) unnamed_addr #2 section "classes" {
   %2 = alloca %struct.place, align 8
   call void @llvm.lifetime.start.p0(ptr nonnull %2) #12
   %3 = tail call fastcc zeroext i1 @is_constant(ptr noundef %0) #13
-  br i1 %3, label %4, label %9
+  br i1 %3, label %4, label %10
 4:
   %5 = load ptr, ptr %0, align 8
   call fastcc void @locate(ptr noundef %2, ptr noundef %5) #13
-  %6 = getelementptr inbounds nuw i8, ptr %2, i64 17
-  %7 = load i8, ptr %6, align 1, !range !3, !noundef !4
-  %8 = trunc nuw i8 %7 to i1
-  br label %9
-9:
-  %10 = phi i1 [ false, %1 ], [ %8, %4 ]
+  %6 = getelementptr inbounds nuw i8, ptr %2, i64 16
+  %7 = load i32, ptr %6, align 8
+  %8 = and i32 %7, 1
+  %9 = icmp ne i32 %8, 0
+  br label %10
+10:
+  %11 = phi i1 [ false, %1 ], [ %9, %4 ]
   call void @llvm.lifetime.end.p0(ptr nonnull %2) #12
-  ret i1 %10
+  ret i1 %11
 }
-define internal fastcc zeroext i1 @is_constant(ptr noundef %0) unnamed_addr #2 {
-  %2 = alloca %struct.place, align 8
-  call void @llvm.lifetime.start.p0(ptr nonnull %2) #12
-  call fastcc void @locate(ptr noundef %2, ptr noundef %0) #13
-  %3 = getelementptr inbounds nuw i8, ptr %2, i64 18
-  %4 = load i8, ptr %3, align 2, !range !3, !noundef !4
-  %5 = trunc nuw i8 %4 to i1
-  %6 = ptrtoint ptr %0 to i64
-  %7 = and i64 %6, 7
-  %8 = icmp eq i64 %7, 0
-  %9 = and i1 %8, %5
-  call void @llvm.lifetime.end.p0(ptr nonnull %2) #12
-  ret i1 %9
-}
-define internal fastcc ptr @dynamic_type(ptr noundef %0) unnamed_addr #2 {
+define internal fastcc ptr @dynamic_type(ptr noundef %0) unnamed_addr #2 section "classes" {
   %2 = alloca ptr, align 8
   %3 = alloca %struct.place, align 8
   store ptr %0, ptr %2, align 8
@@ -883,16 +741,16 @@ define internal fastcc ptr @dynamic_type(ptr noundef %0) unnamed_addr #2 {
   %19 = load ptr, ptr %18, align 8
   %20 = tail call fastcc zeroext i1 @is_constant(ptr noundef %19) #13
   %21 = add nuw nsw i32 %6, 1
-  br i1 %20, label %4, label %37, !llvm.loop !13
+  br i1 %20, label %4, label %37, !llvm.loop !14
 22:
   call void @llvm.lifetime.start.p0(ptr nonnull %3) #12
   %23 = getelementptr inbounds nuw i8, ptr %5, i64 8
   %24 = load ptr, ptr %23, align 8
   call fastcc void @locate(ptr noundef %3, ptr noundef %24) #13
   %25 = getelementptr inbounds nuw i8, ptr %3, i64 16
-  %26 = load i8, ptr %25, align 8, !range !3, !noundef !4
-  %27 = trunc nuw i8 %26 to i1
-  br i1 %27, label %28, label %35
+  %26 = load i32, ptr %25, align 8
+  %27 = icmp eq i32 %26, 0
+  br i1 %27, label %35, label %28
 28:
   %29 = call fastcc zeroext i1 @is_named(ptr noundef nonnull %5, ptr noundef nonnull @.str) #13
   br i1 %29, label %32, label %30
@@ -911,7 +769,7 @@ define internal fastcc ptr @dynamic_type(ptr noundef %0) unnamed_addr #2 {
   %38 = phi ptr [ %36, %35 ], [ null, %8 ], [ null, %12 ], [ null, %16 ]
   ret ptr %38
 }
-define internal fastcc noundef zeroext i1 @has_base(ptr noundef readonly captures(none) %0, ptr noundef readonly captures(none) %1, i64 noundef %2) unnamed_addr #10 {
+define internal fastcc noundef zeroext i1 @has_base(ptr noundef readonly captures(none) %0, ptr noundef readonly captures(none) %1, i64 noundef %2) unnamed_addr #9 section "classes" {
   br label %4
 4:
   %5 = phi ptr [ %0, %3 ], [ %15, %13 ]
@@ -959,12 +817,38 @@ define internal fastcc noundef zeroext i1 @has_base(ptr noundef readonly capture
   %37 = select i1 %34, i64 -9223372036854775808, i64 %36
   %38 = tail call fastcc zeroext i1 @has_base(ptr noundef %31, ptr noundef %1, i64 noundef %37) #13
   %39 = add nuw nsw i64 %25, 1
-  br i1 %38, label %40, label %24, !llvm.loop !14
+  br i1 %38, label %40, label %24, !llvm.loop !15
 40:
   %41 = phi i1 [ %26, %24 ], [ false, %16 ], [ %26, %27 ], [ true, %6 ]
   ret i1 %41
 }
-define internal fastcc zeroext i1 @is_named(ptr noundef readonly captures(none) %0, ptr noundef readonly captures(none) %1) unnamed_addr #8 {
+define internal fastcc noundef zeroext i1 @is_constant(ptr noundef %0) unnamed_addr #2 section "classes" {
+  %2 = alloca %struct.place, align 8
+  call void @llvm.lifetime.start.p0(ptr nonnull %2) #12
+  call fastcc void @locate(ptr noundef %2, ptr noundef %0) #13
+  %3 = getelementptr inbounds nuw i8, ptr %2, i64 16
+  %4 = load i32, ptr %3, align 8
+  %5 = icmp eq i32 %4, 0
+  br i1 %5, label %17, label %6
+6:
+  %7 = and i32 %4, 2
+  %8 = icmp eq i32 %7, 0
+  %9 = getelementptr inbounds nuw i8, ptr %2, i64 20
+  %10 = load i32, ptr %9, align 4
+  %11 = icmp ne i32 %10, 1
+  %12 = select i1 %8, i1 true, i1 %11
+  br i1 %12, label %13, label %17
+13:
+  %14 = ptrtoint ptr %0 to i64
+  %15 = and i64 %14, 7
+  %16 = icmp eq i64 %15, 0
+  br label %17
+17:
+  %18 = phi i1 [ false, %6 ], [ false, %1 ], [ %16, %13 ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %2) #12
+  ret i1 %18
+}
+define internal fastcc zeroext i1 @is_named(ptr noundef readonly captures(none) %0, ptr noundef readonly captures(none) %1) unnamed_addr #10 section "classes" {
   %3 = getelementptr inbounds nuw i8, ptr %0, i64 8
   %4 = load ptr, ptr %3, align 8
   %5 = load i8, ptr %4, align 1
@@ -984,14 +868,14 @@ define internal fastcc zeroext i1 @is_named(ptr noundef readonly captures(none) 
 17:
   %18 = getelementptr inbounds nuw i8, ptr %10, i64 1
   %19 = getelementptr inbounds nuw i8, ptr %11, i64 1
-  br label %9, !llvm.loop !15
+  br label %9, !llvm.loop !16
 20:
   %21 = icmp eq i8 %12, %14
   %22 = icmp eq i8 %12, 42
   %23 = or i1 %22, %21
   ret i1 %23
 }
-define internal fastcc zeroext i1 @has_only_base(ptr noundef readonly captures(none) %0) unnamed_addr #8 {
+define internal fastcc zeroext i1 @has_only_base(ptr noundef readonly captures(none) %0) unnamed_addr #10 section "classes" {
   %2 = tail call fastcc zeroext i1 @is_named(ptr noundef %0, ptr noundef nonnull @.str.1) #13
   br i1 %2, label %5, label %3
 3:
@@ -1001,7 +885,126 @@ define internal fastcc zeroext i1 @has_only_base(ptr noundef readonly captures(n
   %6 = phi i1 [ true, %1 ], [ %4, %3 ]
   ret i1 %6
 }
-declare ptr @__errno_location() local_unnamed_addr #3
+define internal fastcc ptr @identify(ptr noundef nonnull readonly captures(none) %0, ptr noundef nonnull captures(none) %1) unnamed_addr #2 {
+  %3 = alloca %struct.symbol, align 8
+  %4 = getelementptr inbounds nuw i8, ptr %0, i64 16
+  %5 = load i32, ptr %4, align 8
+  %6 = icmp eq i32 %5, 0
+  br i1 %6, label %7, label %11
+7:
+  %8 = load ptr, ptr %1, align 8
+  %9 = icmp eq ptr %8, null
+  %10 = select i1 %9, ptr @.str.8, ptr @.str.7
+  br label %93
+11:
+  %12 = tail call fastcc ptr @nearest_member(ptr noundef %0) #13
+  %13 = icmp eq ptr %12, null
+  br i1 %13, label %50, label %14
+14:
+  %15 = getelementptr inbounds nuw i8, ptr %12, i64 4
+  %16 = load i32, ptr %15, align 4
+  %17 = icmp eq i32 %16, 0
+  br i1 %17, label %50, label %18
+18:
+  %19 = getelementptr inbounds nuw i8, ptr %0, i64 24
+  %20 = load ptr, ptr %19, align 8
+  %21 = getelementptr inbounds nuw i8, ptr %20, i64 16
+  %22 = and i32 %5, 1
+  %23 = icmp eq i32 %22, 0
+  br label %24
+24:
+  %25 = phi ptr [ %12, %18 ], [ %28, %27 ]
+  %26 = icmp ugt ptr %25, %21
+  br i1 %26, label %27, label %35
+27:
+  %28 = getelementptr inbounds i8, ptr %25, i64 -16
+  %29 = getelementptr inbounds i8, ptr %25, i64 -12
+  %30 = load i32, ptr %29, align 4
+  %31 = getelementptr inbounds nuw i8, ptr %25, i64 4
+  %32 = load i32, ptr %31, align 4
+  %33 = icmp eq i32 %30, %32
+  %34 = and i1 %23, %33
+  br i1 %34, label %24, label %35, !llvm.loop !17
+35:
+  %36 = load i32, ptr %25, align 8
+  %37 = sext i32 %36 to i64
+  %38 = getelementptr inbounds i8, ptr %20, i64 %37
+  %39 = load ptr, ptr %1, align 8
+  %40 = icmp eq ptr %38, %39
+  br i1 %40, label %45, label %41
+41:
+  %42 = getelementptr inbounds nuw i8, ptr %25, i64 8
+  %43 = load i64, ptr %42, align 8
+  %44 = icmp eq i64 %43, 1
+  br i1 %44, label %45, label %50
+45:
+  store ptr %38, ptr %1, align 8
+  %46 = getelementptr inbounds nuw i8, ptr %25, i64 4
+  %47 = load i32, ptr %46, align 4
+  %48 = sext i32 %47 to i64
+  %49 = getelementptr inbounds i8, ptr %20, i64 %48
+  br label %93
+50:
+  call void @llvm.lifetime.start.p0(ptr nonnull %3) #12
+  %51 = load ptr, ptr %1, align 8
+  %52 = tail call fastcc ptr @dynamic_type(ptr noundef %51) #13
+  %53 = icmp eq ptr %52, null
+  br i1 %53, label %54, label %73
+54:
+  %55 = icmp eq ptr @dladdr, null
+  br i1 %55, label %64, label %56
+56:
+  %57 = load ptr, ptr %1, align 8
+  %58 = call i32 @dladdr(ptr noundef %57, ptr noundef nonnull %3) #14
+  %59 = icmp ne i32 %58, 0
+  %60 = getelementptr inbounds nuw i8, ptr %3, i64 16
+  %61 = load ptr, ptr %60, align 8
+  %62 = icmp ne ptr %61, null
+  %63 = select i1 %59, i1 %62, i1 false
+  br i1 %63, label %69, label %64
+64:
+  %65 = load i32, ptr %4, align 8
+  %66 = and i32 %65, 1
+  %67 = icmp eq i32 %66, 0
+  %68 = select i1 %67, ptr @.str.10, ptr @.str.9
+  br label %91
+69:
+  %70 = getelementptr inbounds nuw i8, ptr %3, i64 24
+  %71 = load ptr, ptr %70, align 8
+  store ptr %71, ptr %1, align 8
+  %72 = icmp eq ptr @__cxa_demangle, null
+  br i1 %72, label %86, label %78
+73:
+  %74 = getelementptr inbounds nuw i8, ptr %52, i64 8
+  %75 = load ptr, ptr %74, align 8
+  %76 = getelementptr inbounds nuw i8, ptr %3, i64 16
+  store ptr %75, ptr %76, align 8
+  %77 = icmp eq ptr @__cxa_demangle, null
+  br i1 %77, label %86, label %81
+78:
+  %79 = load i8, ptr %61, align 1
+  %80 = icmp eq i8 %79, 95
+  br i1 %80, label %81, label %86
+81:
+  %82 = phi ptr [ %75, %73 ], [ %61, %78 ]
+  %83 = getelementptr inbounds nuw i8, ptr %3, i64 16
+  %84 = call ptr @__cxa_demangle(ptr noundef %82, ptr noundef null, ptr noundef null, ptr noundef null) #14
+  %85 = load ptr, ptr %83, align 8
+  br label %86
+86:
+  %87 = phi ptr [ %85, %81 ], [ %61, %78 ], [ %61, %69 ], [ %75, %73 ]
+  %88 = phi ptr [ %84, %81 ], [ null, %78 ], [ null, %69 ], [ null, %73 ]
+  %89 = icmp eq ptr %88, null
+  %90 = select i1 %89, ptr %87, ptr %88
+  br label %91
+91:
+  %92 = phi ptr [ %90, %86 ], [ %68, %64 ]
+  call void @llvm.lifetime.end.p0(ptr nonnull %3) #12
+  br label %93
+93:
+  %94 = phi ptr [ %10, %7 ], [ %92, %91 ], [ %49, %45 ]
+  ret ptr %94
+}
 declare i32 @dprintf(i32 noundef, ptr noundef, ...) local_unnamed_addr #3
 declare void @abort() local_unnamed_addr #11
 declare extern_weak i32 @dladdr(ptr noundef, ptr noundef) #3
@@ -1010,13 +1013,13 @@ attributes #0 = { minsize nounwind optsize uwtable "min-legal-vector-width"="0" 
 attributes #1 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
 attributes #2 = { minsize noinline nounwind optsize uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
 attributes #3 = { minsize optsize "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
-attributes #4 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: readwrite) }
-attributes #5 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: write) }
-attributes #6 = { minsize nofree norecurse nosync nounwind optsize memory(read, argmem: readwrite, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
-attributes #7 = { minsize mustprogress nofree norecurse nosync nounwind optsize willreturn memory(argmem: read) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
-attributes #8 = { minsize nofree norecurse nosync nounwind optsize memory(read, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
-attributes #9 = { minsize nofree noinline norecurse nosync nounwind optsize memory(argmem: read) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
-attributes #10 = { minsize nofree nosync nounwind optsize memory(read, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #4 = { mustprogress nocallback nofree nounwind willreturn memory(argmem: write) }
+attributes #5 = { minsize nofree norecurse nosync nounwind optsize memory(read, argmem: readwrite, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #6 = { minsize mustprogress nofree norecurse nosync nounwind optsize willreturn memory(argmem: read) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #7 = { minsize nofree norecurse nosync nounwind optsize memory(read, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #8 = { minsize nofree noinline norecurse nosync nounwind optsize memory(argmem: read) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #9 = { minsize nofree noinline nosync nounwind optsize memory(read, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #10 = { minsize nofree noinline norecurse nosync nounwind optsize memory(read, inaccessiblemem: none, target_mem0: none, target_mem1: none) uwtable "min-legal-vector-width"="0" "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
 attributes #11 = { minsize noreturn optsize "no-builtins" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
 attributes #12 = { nounwind }
 attributes #13 = { minsize nobuiltin optsize "no-builtins" }
@@ -1025,16 +1028,18 @@ attributes #15 = { minsize nobuiltin noreturn nounwind optsize "no-builtins" }
 !0 = !{i32 1, !"wchar_size", i32 4}
 !1 = !{i32 8, !"PIC Level", i32 2}
 !2 = !{i32 7, !"uwtable", i32 2}
-!3 = !{i8 0, i8 2}
-!4 = !{}
-!5 = distinct !{!5, !6}
-!6 = !{!"llvm.loop.mustprogress"}
-!7 = distinct !{!7, !6}
-!8 = distinct !{!8, !6}
-!9 = distinct !{!9, !6}
-!10 = distinct !{!10, !6}
-!11 = distinct !{!11, !6}
-!12 = distinct !{!12, !6}
-!13 = distinct !{!13, !6}
-!14 = distinct !{!14, !6}
-!15 = distinct !{!15, !6}
+!3 = !{i64 2147561195}
+!4 = distinct !{!4, !5}
+!5 = !{!"llvm.loop.mustprogress"}
+!6 = !{i8 0, i8 2}
+!7 = !{}
+!8 = distinct !{!8, !5}
+!9 = !{i64 2147562142}
+!10 = distinct !{!10, !5}
+!11 = distinct !{!11, !5}
+!12 = distinct !{!12, !5}
+!13 = distinct !{!13, !5}
+!14 = distinct !{!14, !5}
+!15 = distinct !{!15, !5}
+!16 = distinct !{!16, !5}
+!17 = distinct !{!17, !5}

@@ -95,10 +95,13 @@ impl Code<'_> {
         (index, self.compare(IntPredicate::Ult, index, count))
     }
 
-    fn bit_in_array(&mut self, array: Operand, mask: Operand, index: Value) -> Value {
+    fn bit_in_array(&mut self, array: Operand, mask: Option<Operand>, index: Value) -> Value {
         let array = self.operand(Type::PTR, array);
         let address = self.displace(array, index);
         let byte = self.load(Type::I8, address);
+        let Some(mask) = mask else {
+            return self.compare(IntPredicate::Ne, byte, self.module.number(Type::I8, 0).into());
+        };
         let mask = self.operand(Type::I8, mask);
         self.has_any(byte, mask)
     }

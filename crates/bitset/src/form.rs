@@ -31,11 +31,11 @@ pub enum Form {
     Range(Span),
     /// The bits, in an integer.
     Immediate(Span, Constant),
-    /// Each bit is in a byte of an array, under a mask.
+    /// Each bit is in a byte of an array, under a mask unless it has the byte to itself.
     Bytes {
         span: Span,
         array: Operand,
-        mask: Operand,
+        mask: Option<Operand>,
     },
 }
 

@@ -1,5 +1,7 @@
 //! The functions, files and types whose calls stay unchecked. The lines are those of clang's lists.
 
+use wildmatch::WildMatch;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Subject {
     Function,
@@ -11,7 +13,7 @@ const PREFIXES: [(&str, Subject); 3] =
     [("fun:", Subject::Function), ("src:", Subject::Source), ("type:", Subject::Type)];
 
 #[derive(Clone, Debug, Default)]
-pub struct IgnoreList(Vec<(Subject, Vec<char>)>);
+pub struct IgnoreList(Vec<(Subject, WildMatch)>);
 
 impl IgnoreList {
     /// Adds the lines of a file. An error is a line's number and its fault.
@@ -24,33 +26,14 @@ impl IgnoreList {
             if pattern.is_empty() || pattern.contains(['[', '{', '\\', '=']) {
                 return Err((number, "a pattern cannot be empty, and needs `?` in place of `[`, `{`, `\\` or `=`"));
             }
-            self.0.push((subject, pattern.chars().collect()));
+            self.0.push((subject, WildMatch::new(pattern)));
         }
         Ok(())
     }
 
     pub(crate) fn covers(&self, subject: Subject, name: &str) -> bool {
-        let mut patterns = self.0.iter().filter(|entry| entry.0 == subject);
-        patterns.any(|(_, pattern)| matches(pattern, &Vec::from_iter(name.chars())))
+        self.0.iter().any(|entry| entry.0 == subject && entry.1.matches(name))
     }
-}
-
-/// `*` is any text and `?` any character. Only the last `*` so far ever needs to take more.
-fn matches(pattern: &[char], name: &[char]) -> bool {
-    let (mut in_pattern, mut in_name, mut after_star) = (0, 0, None);
-    while in_name < name.len() {
-        match (pattern.get(in_pattern), after_star) {
-            (Some('*'), _) => (in_pattern, after_star) = (in_pattern + 1, Some((in_pattern + 1, in_name))),
-            (Some(&char), _) if char == '?' || char == name[in_name] => {
-                (in_pattern, in_name) = (in_pattern + 1, in_name + 1)
-            }
-            (_, Some((resume, taken))) => {
-                (in_pattern, in_name, after_star) = (resume, taken + 1, Some((resume, taken + 1)))
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[in_pattern..].iter().all(|&char| char == '*')
 }
 
 #[cfg(test)]

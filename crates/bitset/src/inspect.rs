@@ -3,7 +3,7 @@
 use object::Object;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::link::directory::{self, HEADER_BYTES, MEMBER_BYTES, RANGE_BYTES, RANGES_SECTION, integer};
+use crate::link::directory::{self, HEADER_BYTES, MEMBER_BYTES, RANGE_BYTES, RANGES_SECTION, UNSEALED_SIZE, integer};
 use crate::names::UNTYPED;
 use crate::sets::Kind;
 
@@ -51,8 +51,13 @@ impl Directory {
             members.entry(key(row, 8)?).or_default().push((integer(row, 0)?, integer(row, 4)?));
         }
         let ranges = rest.chunks_exact(RANGE_BYTES).take(integer(header, 4)? as usize);
-        let ranges =
-            ranges.map(|row| Some((address(integer(row, 0)?), integer(row, 4)? as u64))).collect::<Option<_>>()?;
+        let ranges = ranges.map(|row| Some((address(integer(row, 0)?), little_endian(&row[4..]))));
+        let is_sealed = |ranges: &Vec<(u64, u64)>| {
+            !ranges.is_empty()
+                && ranges.is_sorted()
+                && ranges.iter().all(|range| (1..UNSEALED_SIZE.into()).contains(&range.1))
+        };
+        let ranges = ranges.collect::<Option<_>>().filter(is_sealed)?;
         let entries = [integer(header, 8)?, integer(header, 12)?];
         Some(Self {
             entries: (entries[0] != 0).then(|| entries.map(address)),
@@ -68,21 +73,24 @@ impl Directory {
         self.is_checked_object || before.last().is_some_and(|&(start, size)| address.wrapping_sub(start) < size)
     }
 
+    /// Nothing in a linked file without a sound directory, where the support could take any code to have no checks.
     pub fn site(&self, address: u64, memory: Memory) -> Option<Site> {
+        (self.members.is_some() || self.is_checked_object).then_some(())?;
         let follow = |record: u64, offset: usize| {
             let distance = integer(memory(record)?, offset).filter(|&distance| distance != 0)?;
             Some(record.wrapping_add(offset as u64).wrapping_add_signed(distance.into()))
         };
         let (mut names, mut accepted, mut is_strict) = (Vec::new(), FxHashSet::default(), true);
-        for expectation in std::iter::successors(follow(address, 0), |&last| follow(last, 24)).take(ALTERNATIVES_LIMIT)
+        for expectation in std::iter::successors(follow(address, 0), |&last| follow(last, 32)).take(ALTERNATIVES_LIMIT)
         {
             let bytes = memory(expectation)?;
-            let name = memory(follow(expectation, 16)?)?.split(|&byte| byte == 0).next()?;
+            let name = memory(follow(expectation, 24)?)?.split(|&byte| byte == 0).next()?;
             names.push(String::from_utf8_lossy(name));
-            let last = integer(bytes, 28)?;
+            let last = integer(bytes, 36)?;
             let is_function = last & 0xffff <= Kind::Method as i32;
             is_strict &= last >> 16 != 0;
-            let keys = [key(bytes, 0)?, key(bytes, 8)?].into_iter().chain(is_function.then_some(UNTYPED));
+            let keys =
+                [key(bytes, 0)?, key(bytes, 8)?, key(bytes, 16)?].into_iter().chain(is_function.then_some(UNTYPED));
             let members = keys.filter_map(|key| self.members.as_ref()?.get(&key)).flatten();
             accepted.extend(members.map(|&(address, name)| if is_function { name } else { address }));
         }
@@ -97,5 +105,10 @@ impl Directory {
 }
 
 fn key(bytes: &[u8], offset: usize) -> Option<u64> {
-    Some(u64::from_le_bytes(*bytes.get(offset..)?.first_chunk()?))
+    bytes.get(offset..offset + 8).map(little_endian)
+}
+
+/// A number of at most eight bytes.
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }

@@ -10,6 +10,7 @@
 
 mod build;
 mod code;
+mod compatible;
 mod copy;
 mod form;
 mod ignore;
@@ -30,7 +31,7 @@ mod unit;
 mod uses;
 mod whole;
 
-use palisade_ir::{Global, Module};
+use palisade_ir::{Global, GlobalId, Module, Result};
 
 pub use ignore::IgnoreList;
 pub use layout::Packing;
@@ -49,7 +50,22 @@ pub struct Integrity {
 
 /// Whether a front end was told to check indirect calls, or else the module has a test.
 pub fn is_instrumented(module: &Module) -> bool {
-    module.flag_number("CFI Canonical Jump Tables").is_some() || declares_test(module)
+    has_checks(module) || declares_test(module)
+}
+
+/// Whether a front end was told to check indirect calls.
+pub fn has_checks(module: &Module) -> bool {
+    module.flag_number("CFI Canonical Jump Tables").is_some()
+}
+
+/// Some function that makes an indirect call.
+pub fn find_indirect_caller(module: &Module) -> Result<Option<GlobalId>> {
+    for id in module.globals.ids() {
+        if module.body(id)?.is_some_and(|body| survey::calls_indirectly(&body)) {
+            return Ok(Some(id));
+        }
+    }
+    Ok(None)
 }
 
 /// Whether there may be anything to lower. It reads no body.

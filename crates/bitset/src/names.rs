@@ -1,10 +1,12 @@
 //! What the names of types and symbols mean, and how people read them.
 
+mod outline;
 mod rust;
 
 use palisade_ir::{Metadata, Module, Type};
 
 use crate::sets::Kind;
+pub(crate) use outline::Outline;
 
 /// Keys below this are not hashes. The run-time support knows the first two.
 const RESERVED_KEYS: u64 = 16;
@@ -49,8 +51,9 @@ impl Language {
     }
 
     /// The key of this language's functions that have these parameters and this result in IR.
-    pub fn signature_key(self, module: &Module, result: Type, params: impl Iterator<Item = Type>) -> u64 {
-        let types = [result].into_iter().chain(params).map(|ty| format!("{};", module.display_type(ty)));
+    pub fn signature_key(self, module: &Module, result: Type, params: &[Type]) -> u64 {
+        let types =
+            [result].into_iter().chain(params.iter().copied()).map(|ty| format!("{};", module.display_type(ty)));
         key(&format!("{self:?} signature"), types.collect::<String>())
     }
 }
@@ -123,6 +126,11 @@ impl<'a> TypeId<'a> {
     pub fn key_without_parameters(&self) -> u64 {
         let end = "_ZTS".len() + self.mangled.len() - 1;
         key("type", [&self.whole[..end], "v", &self.whole[end..]].concat())
+    }
+
+    /// For a function type that C could have, given its types in IR. Nothing, if no other type is compatible with it.
+    pub fn outline(&self, result: Type, params: &[Type]) -> Option<Outline> {
+        outline::of(self.mangled, result, params)
     }
 
     /// The name in the class's run-time type information. Where a normalised integer hides the rest, it ends in `*`.

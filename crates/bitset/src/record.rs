@@ -3,12 +3,15 @@
 
 use palisade_ir::{Error, Result, Visibility};
 
+use crate::runtime::Parts;
+use crate::target::Protection;
+
 pub const SECTION: &str = ".palisade.bitsets";
 
 const MAGIC: &[u8] = b"bitsets\0";
 const VERSION: u64 = 1;
 
-/// The words of a descriptor, which holds the constants of a test.
+/// The words of a descriptor, which holds the constants of a test. For [`Shape::Words`], a byte for each index follows.
 pub const DESCRIPTOR_WORDS: u64 = 5;
 pub enum Field {
     Start,
@@ -41,9 +44,10 @@ impl Shape {
 pub struct Record {
     pub unit: u64,
     pub source: Vec<u8>,
-    /// Whether it was compiled for control-flow integrity, and whether it calls the run-time support.
+    /// Whether it was compiled for control-flow integrity.
     pub is_checked: bool,
-    pub calls_runtime: bool,
+    pub support: Parts,
+    pub protection: Protection,
     pub tests: Vec<(u64, Shape)>,
     /// The functions whose addresses it takes.
     pub taken: Vec<Vec<u8>>,
@@ -57,6 +61,8 @@ pub struct Member {
     /// The first is the member's own; the others are aliases. The object defines them all as weak.
     pub symbols: Vec<Symbol>,
     pub is_function: bool,
+    /// The source has asked for something of the function's address that an entry in a jump table would not have.
+    pub keeps_address: bool,
     pub binding: Binding,
     pub description: Vec<u8>,
     /// The key of each set, and the offset that is in it.
@@ -86,10 +92,15 @@ impl Symbol {
     }
 }
 
+/// What a unit's local names have in them, once other objects can refer to them. Its length is fixed.
+pub fn local_infix(unit: u64) -> String {
+    format!(".{unit:016x}.")
+}
+
 impl Record {
     pub fn write(&self) -> Vec<u8> {
         let mut out = Writer(MAGIC.to_vec());
-        out.numbers(&[VERSION, self.unit, self.is_checked.into(), self.calls_runtime.into()]);
+        out.numbers(&[VERSION, self.unit, self.is_checked.into(), self.support.bits(), self.protection.bits()]);
         out.bytes(&self.source);
         out.list(&self.tests, |out, &(key, shape)| out.numbers(&[key, shape as u64]));
         out.list(&self.taken, |out, name| out.bytes(name));
@@ -98,7 +109,7 @@ impl Record {
                 out.bytes(&symbol.name);
                 out.numbers(&[symbol.offset, symbol.size, symbol.visibility as u64]);
             });
-            out.numbers(&[member.is_function.into(), member.binding as u64]);
+            out.numbers(&[member.is_function.into(), member.keeps_address.into(), member.binding as u64]);
             out.bytes(&member.description);
             out.list(&member.sets, |out, &(key, offset)| out.numbers(&[key, offset]));
         });
@@ -133,6 +144,7 @@ impl Record {
             Some(Member {
                 symbols: input.list(symbol).filter(|symbols| !symbols.is_empty())?,
                 is_function: input.choice(&[false, true])?,
+                keeps_address: input.choice(&[false, true])?,
                 binding: input.choice(&[Binding::Local, Binding::Weak, Binding::Strong])?,
                 description: input.bytes()?,
                 sets: input.list(|input| Some((input.number()?, input.number()?)))?,
@@ -141,7 +153,8 @@ impl Record {
         Some(Self {
             unit: input.number()?,
             is_checked: input.choice(&[false, true])?,
-            calls_runtime: input.choice(&[false, true])?,
+            support: Parts::from_bits(input.number()?)?,
+            protection: Protection::from_bits(input.number()?)?,
             source: input.bytes()?,
             tests: input.list(|input| Some((input.number()?, input.choice(&Shape::ALL)?)))?,
             taken: input.list(Reader::bytes)?,

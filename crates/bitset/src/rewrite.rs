@@ -7,13 +7,23 @@ use crate::build::Build;
 use crate::code::Code;
 use crate::form::Form;
 use crate::record::Shape;
+use crate::runtime::Parts;
 use crate::sets::{Kind, SetId, Sets};
 use crate::site::{Sites, kind_of};
 use crate::survey::{Survey, Surveyed};
+use crate::target::Target;
 use crate::uses::{FOREIGN_SLOW_PATH, Test, Use, Uses};
 use crate::{Integrity, runtime};
 
 pub type Forms = FxHashMap<(SetId, Shape), Form>;
+
+/// What the module is of its program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The link step will give the run-time support a directory of all members.
+    Unit,
+    Whole,
+}
 
 /// The forms that the functions need, in the order of first use.
 pub fn needed_forms(module: &Module, survey: &Survey) -> Vec<(SetId, Shape)> {
@@ -38,11 +48,17 @@ fn form_key(module: &Module, sets: &Sets, test: &Test, used_as: Use) -> (SetId, 
     (sets.id(test.set), shape)
 }
 
-/// Gives the functions back to the module. Says whether any of them calls the run-time support.
-pub fn run(module: &mut Module, survey: Survey, forms: &Forms, integrity: Option<&Integrity>) -> Result<bool> {
+/// Gives the functions back to the module. Says what they need of the run-time support.
+pub fn run(
+    module: &mut Module,
+    survey: Survey,
+    forms: &Forms,
+    integrity: Option<&Integrity>,
+    scope: Scope,
+) -> Result<Parts> {
     if survey.functions.iter().all(|function| function.uses.tests.is_empty()) {
         survey.functions.into_iter().for_each(|function| module.set_body(function.id, function.body));
-        return Ok(false);
+        return Ok(Parts::empty());
     }
     let word = module.word();
     let name = format!("llvm.fshr.{}", module.display_type(word));
@@ -50,15 +66,29 @@ pub fn run(module: &mut Module, survey: Survey, forms: &Forms, integrity: Option
     let can_fail =
         survey.functions.iter().any(|function| !function.uses.tests.is_empty() && !function.uses.failures.is_empty());
     let support = can_fail.then(|| runtime::Entries::declare(module)).transpose()?;
+    let parts = if can_fail { needed_parts(module, &survey) } else { Parts::empty() };
     let sites = integrity.map(|integrity| Sites::new(integrity, &survey.sets));
-    let mut rewriter = Rewriter { sets: &survey.sets, forms, sites, rotate, support };
+    let mut rewriter = Rewriter { sets: &survey.sets, forms, sites, rotate, support, scope };
     for Surveyed { id, mut body, uses } in survey.functions {
         if !uses.tests.is_empty() {
             rewriter.function(module, id, &mut body, &uses)?;
         }
         module.set_body(id, body);
     }
-    Ok(can_fail)
+    Ok(parts)
+}
+
+fn needed_parts(module: &Module, survey: &Survey) -> Parts {
+    let mut parts = Parts::CORE;
+    for test in survey.functions.iter().flat_map(|function| &function.uses.tests) {
+        if matches!(kind_of(module, &survey.sets, test), Kind::Class | Kind::Slot) {
+            parts |= Parts::CLASSES;
+        }
+        if test.used_as == Use::Guard {
+            parts |= Parts::GUARDS;
+        }
+    }
+    parts
 }
 
 struct Rewriter<'a> {
@@ -67,6 +97,7 @@ struct Rewriter<'a> {
     sites: Option<Sites<'a>>,
     rotate: GlobalId,
     support: Option<runtime::Entries>,
+    scope: Scope,
 }
 
 impl Rewriter<'_> {
@@ -92,6 +123,7 @@ impl Rewriter<'_> {
 
     /// Puts each check before its branch, which can then only succeed.
     fn add_checks(&mut self, module: &mut Module, body: &mut Body, uses: &Uses) -> Result<()> {
+        let is_common = reached_without_exceptions(body);
         let old_layout = std::mem::take(&mut body.layout);
         // For each block that was split, its new successors in the layout. The last has its branch.
         let mut tails = FxHashMap::default();
@@ -103,13 +135,16 @@ impl Rewriter<'_> {
             body.blocks[check.block].insts.pop();
             let passed = body.blocks.push(Block { insts: [branch].into_iter().collect() });
             let mut code = Code { module, body, block: check.block, origin: tests[0].inst, rotate: self.rotate };
-            for test in &tests {
+            // Next to the cost of an exception, that of the slow path is nothing.
+            for test in tests.iter().filter(|_| is_common[check.block] || self.scope == Scope::Whole) {
                 let refused = code.body.blocks.push(Block::default());
                 code.branch(self.form(module, test, Use::Guard), test.pointer, passed, refused);
                 code.body.layout.push(refused);
                 code.block = refused;
             }
-            code.call(self.support().check, &[tests[0].pointer, site.into()]);
+            let mut arguments = vec![module.constants.poison(Type::PTR).into(); Target::of(module)?.unused_arguments];
+            arguments.extend([tests[0].pointer, site.into()]);
+            code.call(self.support().check, &arguments);
             code.push(Op::Br, Type::VOID, &[passed.into()]);
             body.layout.push(passed);
             tails.insert(check.block, std::mem::take(&mut body.layout));
@@ -174,6 +209,19 @@ impl Rewriter<'_> {
             _ => code.module.constants.bool(true).into(),
         }
     }
+}
+
+fn reached_without_exceptions(body: &Body) -> Table<BlockId, bool> {
+    let (mut is_reached, mut pending) = (Table::filled(body.blocks.len(), false), vec![body.layout[0]]);
+    while let Some(block) = pending.pop() {
+        let is_pad =
+            || body.blocks[block].insts.iter().any(|&inst| matches!(body.insts[inst].op, Op::LandingPad { .. }));
+        if !is_reached[block] && !is_pad() {
+            is_reached[block] = true;
+            pending.extend(body.successors(block));
+        }
+    }
+    is_reached
 }
 
 /// The result of the intrinsic. Those that load from a vtable give a function together with the answer.

@@ -45,7 +45,7 @@ pub struct Set {
 pub struct Sets {
     pub all: Table<SetId, Set>,
     pub language: Language,
-    unit: u64,
+    pub unit: u64,
     by_spelling: FxHashMap<Spelling, SetId>,
     by_key: FxHashMap<u64, SetId>,
 }

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::Integrity;
 use crate::build::{Build, variable_mut};
+use crate::compatible;
 use crate::ignore::Subject;
-use crate::names::{self, Language, UNTYPED_METHOD};
+use crate::names;
 use crate::sets::{Kind, SetId, Sets};
 use crate::uses::Test;
 
@@ -22,7 +23,7 @@ pub struct Sites<'a> {
     sets: &'a Sets,
     strings: FxHashMap<String, GlobalId>,
     descriptions: FxHashMap<SetId, String>,
-    expectations: FxHashMap<(SetId, u64, Option<GlobalId>), GlobalId>,
+    expectations: FxHashMap<(SetId, [u64; 2], Option<GlobalId>), GlobalId>,
     function: Option<(GlobalId, String)>,
     /// The array of the current function's sites, and its fields so far.
     array: Option<(GlobalId, Vec<Constant>)>,
@@ -64,13 +65,13 @@ impl<'a> Sites<'a> {
             expectation = Some(self.expectation(module, body, test, expectation)?);
         }
         let name = if origin.function == outer { outer } else { format!("{}, inlined into {outer}", origin.function) };
-        let file = (origin.line != 0).then(|| self.string(module, origin.file));
+        let file = self.string(module, if origin.line == 0 { String::new() } else { format!(" at {}:", origin.file) });
         let reported = self.integrity.reports.then(|| {
             let flag = module.add_constant(module.zeros(1), 1);
             variable_mut(&mut module.globals[flag]).is_constant = false;
             flag
         });
-        let links = [expectation, Some(self.string(module, name)), file, reported];
+        let links = [expectation, Some(self.string(module, name)), Some(file), reported];
         let (array, fields) = self.array.get_or_insert_with(|| {
             let array = module.add_constant(module.zeros(0), 4);
             module.globals[array].comdat = module.globals[function].comdat;
@@ -110,27 +111,21 @@ impl<'a> Sites<'a> {
             );
         }
         let kind = kind_of(module, self.sets, test);
-        let alternative = match (kind, test.call.and_then(|call| Some((body.insts[call].ty, body.as_call(call)?)))) {
-            (Kind::Function, Some((result, call))) => {
-                let is_vague = type_id.as_ref().is_some_and(|id| id.is_unprototyped());
-                let language = if is_vague { Language::C } else { self.sets.language.other() };
-                language.signature_key(module, result, call.arguments.iter().map(|&value| body.type_of(module, value)))
-            }
-            (Kind::Method, _) => UNTYPED_METHOD,
-            _ => 0,
-        };
-        if let Some(&known) = self.expectations.get(&(set, alternative, next)) {
+        let alternatives = compatible::site_keys(module, self.sets, body, test, kind);
+        if let Some(&known) = self.expectations.get(&(set, alternatives, next)) {
             return Ok(known);
         }
         let run_time_name = type_id.filter(|_| kind == Kind::Class).map(|id| id.run_time_name());
         let name = self.description(module, set).to_owned();
         let links = [Some(self.string(module, name)), run_time_name.map(|name| self.string(module, name)), next];
         let record = module.add_constant(module.zeros(0), 8);
-        let mut fields = [self.sets.all[set].key, alternative].map(|key| module.number(Type::I64, key)).to_vec();
-        fields.extend((0..).zip(links).map(|(index, target)| link(module, record, 16 + index * 4, target)));
+        let mut fields = [self.sets.all[set].key, alternatives[0], alternatives[1]]
+            .map(|key| module.number(Type::I64, key))
+            .to_vec();
+        fields.extend((0..).zip(links).map(|(index, target)| link(module, record, 24 + index * 4, target)));
         fields.extend([kind as u64, self.integrity.is_strict.into()].map(|number| module.number(Type::I16, number)));
         module.set_contents(record, module.packed(fields));
-        self.expectations.insert((set, alternative, next), record);
+        self.expectations.insert((set, alternatives, next), record);
         Ok(record)
     }
 

@@ -109,8 +109,7 @@ impl Reader<'_> {
         self.verifier.body(id, &body, scratch)?;
         let operands = body.all_insts().flat_map(|inst| &body.operands(inst)[first_datum(module, &body, inst)..]);
         findings.taken = self.addresses(operands.filter_map(|value| value.as_constant()).collect());
-        findings.calls_indirectly =
-            body.all_insts().filter_map(|inst| body.as_call(inst)).any(|call| call.callee.as_constant().is_none());
+        findings.calls_indirectly = calls_indirectly(&body);
         let uses = Uses::find(module, &self.callees, &body, self.wants_checks)?;
         if !uses.tests.is_empty() || !findings.taken.is_empty() {
             findings.kept = Some((Cow::into_owned(body), uses));
@@ -136,6 +135,10 @@ impl Reader<'_> {
         }
         found
     }
+}
+
+pub fn calls_indirectly(body: &Body) -> bool {
+    body.all_insts().filter_map(|inst| body.as_call(inst)).any(|call| call.callee.as_constant().is_none())
 }
 
 /// The index of the first operand that is not the callee of a direct call.

@@ -115,7 +115,7 @@ fn classify(module: &Module, items: &[GlobalId], group: &[usize]) -> Result<Clas
 /// A jump table is the prologue data of a function, which is how IR puts bytes among code.
 fn add_table(module: &mut Module, class: Class) -> Result<GlobalId> {
     let (table, name) = if class == Class::Jumps {
-        let attributes = module.flags(&[AttrKind::Naked, AttrKind::NoInline, AttrKind::NoUnwind]);
+        let attributes = module.flags(&[AttrKind::Naked, AttrKind::NoCfCheck, AttrKind::NoInline, AttrKind::NoUnwind]);
         let kind = GlobalKind::Function(Function { attributes, ..Function::default() });
         let table = module.add_global(Global::new(Name::EMPTY, module.types.function(Type::VOID, &[], false), kind))?;
         let mut body = Body::new(&[]);

@@ -3,22 +3,26 @@
 //! The object stays complete: it defines its members and its descriptors, but weakly, so that the object of the link
 //! step can replace them. A trial link therefore pulls in and keeps exactly what the real one needs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use palisade_ir::*;
 
 use crate::build::{Build, forget, hide, locate, mark_as_checked, symbol_name};
+use crate::compatible;
 use crate::copy::{Copier, sibling};
 use crate::form::{Form, Operand, Span};
 use crate::names::{self, Language, UNTYPED, UNTYPED_METHOD};
 use crate::record::{self, Binding, DESCRIPTOR_WORDS, Field, Member, Record, Shape, Symbol};
 use crate::redirect::Redirection;
-use crate::rewrite::{self, Forms};
+use crate::rewrite::{self, Forms, Scope};
 use crate::sets::{Kind, SetId, Spelling, check_member, refusal};
 use crate::survey::Survey;
 use crate::tables::size_of;
-use crate::target::Target;
+use crate::target::{Protection, Target};
 use crate::{Integrity, link};
+
+/// Every entry of a jump table is aligned at least this well.
+const ENTRY_ALIGN_BYTES: u64 = 8;
 
 /// `contents` is what the module was read from. It tells the unit's local names from those of other units.
 pub fn lower_unit(module: &mut Module, contents: &[&[u8]], integrity: Option<&Integrity>) -> Result<()> {
@@ -28,14 +32,19 @@ pub fn lower_unit(module: &mut Module, contents: &[&[u8]], integrity: Option<&In
     let mut survey = Survey::new(module, unit, integrity)?;
     let needed = rewrite::needed_forms(module, &survey);
     let has_constants = module.globals.iter().any(Global::is_bitset);
-    let is_for_optimiser =
-        module.find_named_metadata("llvm.ident").is_some() && module.flag_number("CFI Canonical Jump Tables").is_none();
+    let is_for_optimiser = module.find_named_metadata("llvm.ident").is_some() && !crate::has_checks(module);
     if integrity.is_none() && needed.is_empty() && !has_constants && is_for_optimiser {
-        return rewrite::run(module, survey, &Forms::default(), None).map(drop);
+        return rewrite::run(module, survey, &Forms::default(), None, Scope::Unit).map(drop);
     }
 
     let source = module.names[module.source_filename].to_vec();
-    let mut record = Record { unit, source, is_checked: integrity.is_some(), ..Record::default() };
+    let mut record = Record {
+        unit,
+        source,
+        is_checked: integrity.is_some(),
+        protection: Protection::of(module),
+        ..Record::default()
+    };
     let members = members(module, &mut survey, integrity.is_some())?;
     let taken = module.globals.ids().filter(|&id| survey.is_taken[id] && module.globals[id].as_function().is_some());
     record.taken = taken.map(|id| shared_name(module, unit, id)).collect();
@@ -46,7 +55,7 @@ pub fn lower_unit(module: &mut Module, contents: &[&[u8]], integrity: Option<&In
     make_replaceable(module, &mut survey, unit, &ids, &mut record.members)?;
     record.variables = copy_variables(module, unit, &ids)?;
     let forms = add_descriptors(module, &needed, &record.tests)?;
-    record.calls_runtime = rewrite::run(module, survey, &forms, integrity)?;
+    record.support = rewrite::run(module, survey, &forms, integrity, Scope::Unit)?;
     module.globals.iter_mut().filter(|global| global.is_bitset()).for_each(forget);
     if record.is_checked {
         mark_as_checked(module);
@@ -82,11 +91,15 @@ fn members(module: &Module, survey: &mut Survey, is_checked: bool) -> Result<BTr
             check_member(module, member, offset)?;
             let membership = members.entry(member).or_default();
             membership.sets.push((set.key, offset));
-            if matches!(set.kind, Kind::Function | Kind::Method) && membership.type_name.is_none() {
-                membership.type_name = Some(type_name.get_or_insert_with(|| survey.sets.describe(module, id)).clone());
+            if is_checked && matches!(set.spelling, Spelling::Node(_)) {
                 membership
                     .sets
-                    .extend(compatible_keys(module, survey.sets.language, member, set.spelling).map(|key| (key, 0)));
+                    .extend(compatible::local_member_key(module, &survey.sets, member).map(|key| (key, offset)));
+            }
+            if matches!(set.kind, Kind::Function | Kind::Method) && membership.type_name.is_none() {
+                membership.type_name = Some(type_name.get_or_insert_with(|| survey.sets.describe(module, id)).clone());
+                let keys = compatible::member_keys(module, &survey.sets, member, set.spelling);
+                membership.sets.extend(keys.into_iter().map(|key| (key, 0)));
             }
         }
     }
@@ -105,26 +118,11 @@ fn members(module: &Module, survey: &mut Survey, is_checked: bool) -> Result<BTr
     Ok(members)
 }
 
-/// The other keys under which a correct call may reach a function: from another language, without a prototype,
-/// or with the true type of Rust's drop glue.
-fn compatible_keys(module: &Module, language: Language, id: GlobalId, set: Spelling) -> impl Iterator<Item = u64> {
-    let signature = module.types.as_function(module.globals[id].value_type);
-    let type_id = set.type_id(module).filter(|type_id| type_id.kind() == Kind::Function);
-    let keys = signature.zip(type_id).map(|(signature, type_id)| {
-        let has_no_parameters = type_id.is_unprototyped() && signature.params.is_empty();
-        let by_signature =
-            |language: Language| language.signature_key(module, signature.result, signature.params.iter().copied());
-        let as_foreign = type_id.is_drop_glue().then(|| by_signature(language.other()));
-        [Some(by_signature(language)), as_foreign, has_no_parameters.then(|| type_id.key_without_parameters())]
-    });
-    keys.into_iter().flatten().flatten()
-}
-
 /// The symbol by which other objects can refer to a global.
 fn shared_name(module: &Module, unit: u64, id: GlobalId) -> Vec<u8> {
     let name = symbol_name(module, id);
     let is_own = module.globals[id].linkage.is_local() || name.is_empty();
-    if is_own { [name, format!(".{unit}.{}", id.0).as_bytes()].concat() } else { name.to_vec() }
+    if is_own { [name, format!("{}{}", record::local_infix(unit), id.0).as_bytes()].concat() } else { name.to_vec() }
 }
 
 fn symbol(module: &Module, unit: u64, id: GlobalId, offset: u64) -> Symbol {
@@ -134,6 +132,7 @@ fn symbol(module: &Module, unit: u64, id: GlobalId, offset: u64) -> Symbol {
 }
 
 fn describe_members(module: &Module, unit: u64, members: BTreeMap<GlobalId, Membership>) -> Vec<Member> {
+    let versioned = versioned_symbols(module);
     let describe = |(id, Membership { sets, type_name })| {
         let (global, name): (&Global, _) = (&module.globals[id], names::demangle(module.global_name(id)));
         let binding = match global.linkage {
@@ -143,9 +142,20 @@ fn describe_members(module: &Module, unit: u64, members: BTreeMap<GlobalId, Memb
         };
         let description = type_name.map_or(name.clone(), |ty| format!("{name}, of type {ty}")).into_bytes();
         let (symbols, is_function) = (vec![symbol(module, unit, id, 0)], global.as_function().is_some());
-        Member { symbols, is_function, binding, description, sets }
+        let is_placed =
+            !global.section.is_empty() || global.align.is_some_and(|align| align.bytes() > ENTRY_ALIGN_BYTES);
+        let keeps_address = is_function && (is_placed || versioned.contains(symbol_name(module, id)));
+        Member { symbols, is_function, keeps_address, binding, description, sets }
     };
     members.into_iter().map(describe).collect()
+}
+
+/// The first operand of each `.symver`. The assembler gives such a function another name, which no table takes over.
+fn versioned_symbols(module: &Module) -> BTreeSet<&[u8]> {
+    let statements = module.assembly.split(|byte| b"\n;".contains(byte));
+    let operands =
+        statements.filter_map(|line| line.trim_ascii().strip_prefix(b".symver")?.split(|&byte| byte == b',').next());
+    operands.map(<[u8]>::trim_ascii).collect()
 }
 
 /// Gives each member and each of its aliases a weak symbol, through which all uses of its address then go.
@@ -221,17 +231,27 @@ fn copy_variables(module: &mut Module, unit: u64, members: &[GlobalId]) -> Resul
 fn add_descriptors(module: &mut Module, needed: &[(SetId, Shape)], tests: &[(u64, Shape)]) -> Result<Forms> {
     let (word, word_bytes, mut forms, mut empty) = (module.word(), module.word_bytes(), Forms::default(), None);
     for (&use_key, &(key, shape)) in needed.iter().zip(tests) {
-        let empty =
-            *empty.get_or_insert_with(|| module.add_constant(module.zeros(DESCRIPTOR_WORDS * word_bytes), word_bytes));
+        let empty = *empty
+            .get_or_insert_with(|| module.add_constant(module.zeros(DESCRIPTOR_WORDS * word_bytes + 1), word_bytes));
         let descriptor = add_hidden_alias(module, shape.descriptor_symbol(key).as_bytes(), empty, Linkage::Weak)?;
         let field =
             |field: Field| Operand::At(module.displaced(module.address_of(descriptor), field as u64 * word_bytes));
         let step = |bytes: u64| Operand::Known(module.number(word, bytes.ilog2().into()));
         let span = |shift| Span { start: field(Field::Start), shift, count: field(Field::Count) };
-        let with_bits = |span| Form::Bytes { span, array: field(Field::Array), mask: field(Field::Mask) };
         let form = match shape {
-            Shape::Exact => with_bits(span(field(Field::Shift))),
-            Shape::Words => with_bits(span(step(word_bytes))),
+            Shape::Exact => Form::Bytes {
+                span: span(field(Field::Shift)),
+                array: field(Field::Array),
+                mask: Some(field(Field::Mask)),
+            },
+            Shape::Words => {
+                let array = module.displaced(module.address_of(descriptor), DESCRIPTOR_WORDS * word_bytes);
+                Form::Bytes { span: span(step(word_bytes)), array: Operand::Known(array), mask: None }
+            }
+            // Entries are wider only if every unit has the protection, which the link alone can tell.
+            Shape::Jumps if Protection::of(module).contains(Protection::BRANCH) => {
+                Form::Range(span(field(Field::Shift)))
+            }
             Shape::Jumps => Form::Range(span(step(Target::of(module)?.jump_bytes()))),
         };
         forms.insert(use_key, form);

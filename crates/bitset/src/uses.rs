@@ -95,11 +95,7 @@ impl Uses {
             match finder.role(inst) {
                 Some(Role::Test(intrinsic)) => finder.add_test(inst, intrinsic)?,
                 Some(_) if wants_checks && finder.is_failure(inst) => finder.uses.failures.push(inst),
-                _ => calls.extend(
-                    body.as_call(inst)
-                        .filter(|call| call.callee.as_constant().is_none())
-                        .map(|call| (call.callee, inst)),
-                ),
+                _ => calls.extend(pointers_called(body, inst).map(|pointer| (pointer, inst))),
             }
         }
         if !finder.uses.tests.is_empty() {
@@ -111,6 +107,14 @@ impl Uses {
         }
         Ok(finder.uses)
     }
+}
+
+/// The optimiser may have found a tested pointer to be constant. A call through a pointer to a member joins the virtual
+/// case and the other in a phi.
+fn pointers_called(body: &Body, inst: InstId) -> impl Iterator<Item = Value> {
+    let callee = body.as_call(inst).map(|call| call.callee);
+    let phi = callee.and_then(Value::as_inst).filter(|&inst| matches!(body.insts[inst].op, Op::Phi(_)));
+    callee.into_iter().chain(phi.into_iter().flat_map(|phi| body.operands(phi).iter().copied()))
 }
 
 struct Finder<'a> {

@@ -9,7 +9,7 @@ use crate::build::{Build, forget, symbol_name};
 use crate::form::{Bits, Form, Operand, Span, share_bytes};
 use crate::layout::Packing;
 use crate::redirect::Redirection;
-use crate::rewrite::{self, Forms};
+use crate::rewrite::{self, Forms, Scope};
 use crate::sets::{SetId, Spelling, check_member};
 use crate::survey::Survey;
 use crate::tables::{Spot, Tables};
@@ -49,13 +49,13 @@ pub fn lower_whole(module: &mut Module, packing: Packing, integrity: Option<&Int
     let mut summary = Summary::new(&tables, &names, set_names.into_iter().zip(&members).zip(&forms));
     let by_set: FxHashMap<_, _> = ids.into_iter().zip(forms).collect();
     let forms: Forms = needed.into_iter().map(|key| (key, by_set[&key.0])).collect();
-    let calls_runtime = rewrite::run(module, survey, &forms, integrity)?;
+    let parts = rewrite::run(module, survey, &forms, integrity, Scope::Whole)?;
 
     let intrinsics = INTRINSICS.iter().filter_map(|intrinsic| module.find_global(format!("llvm.{}", intrinsic.name())));
     summary.leftovers = module.globals.ids().filter(|&id| module.globals[id].is_bitset()).chain(intrinsics).collect();
     summary.leftovers.iter().for_each(|&id| forget(&mut module.globals[id]));
-    if calls_runtime {
-        runtime::link_into(module)?;
+    if !parts.is_empty() {
+        runtime::link_into(module, parts)?;
         summary.leftovers.clear();
     }
     Ok(summary)
@@ -158,7 +158,7 @@ fn choose_forms(module: &mut Module, tables: &Tables, sets: &[Members]) -> Resul
                 Form::Bytes {
                     span,
                     array: Operand::Known(array),
-                    mask: Operand::Known(module.number(Type::I8, mask.into())),
+                    mask: Some(Operand::Known(module.number(Type::I8, mask.into()))),
                 }
             }
         }

@@ -55,11 +55,23 @@ impl Conversion {
     }
 }
 
-/// Calls `visit` with the file, or with each member if it is an archive. The linker will say if it cannot be read.
-pub(crate) fn for_each_object(path: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let Some(bytes) = map(path) else { return Ok(()) };
-    visit(&bytes)?;
-    members(path, &bytes)?.iter().try_for_each(|member| visit(&member.bytes))
+/// Calls `edit` with the file, or with each member if it is an archive. If that gives new contents for any, this gives
+/// those of the file. The linker will say if it cannot be read.
+pub(crate) fn edit_objects(
+    path: &Path,
+    mut edit: impl FnMut(&[u8]) -> Result<Option<Vec<u8>>>,
+) -> Result<Option<Vec<u8>>> {
+    let Some(bytes) = map(path) else { return Ok(None) };
+    let (mut members, mut is_changed) = (members(path, &bytes)?, false);
+    if members.is_empty() {
+        return edit(&bytes);
+    }
+    for member in &mut members {
+        if let Some(edited) = edit(&member.bytes)? {
+            (member.bytes, is_changed) = (edited.into(), true);
+        }
+    }
+    is_changed.then(|| write(&members)).transpose()
 }
 
 /// Replaces the bitcode in a file by objects.
@@ -70,7 +82,7 @@ pub fn convert_in_place(host: &dyn Host, path: &Path) -> Result<()> {
     host.write(path, &conversion.finish(path, &mut objects.into_iter())?)
 }
 
-fn map(path: &Path) -> Option<Mmap> {
+pub(crate) fn map(path: &Path) -> Option<Mmap> {
     // Opening a pipe would wait for its writer.
     let file = path.is_file().then(|| File::open(path).ok())??;
     #[expect(unsafe_code, reason = "maps memory")]

@@ -48,15 +48,21 @@ macro_rules! line {
 }
 
 pub fn from_object(bytes: &[u8]) -> Result<Vec<u8>> {
-    let print = || {
-        let file = ElfFile64::parse(bytes)?;
-        Printer { file: &file, text: String::new(), labels: BTreeMap::new(), groups: BTreeMap::new() }.print()
-    };
-    print().map(String::into_bytes).map_err(|error| Error::Unsupported(format!("-S cannot show this object: {error}")))
+    let refusal = |reason: String| Error::Unsupported(format!("-S cannot show this object: {reason}"));
+    let file = ElfFile64::parse(bytes).map_err(|_| Error::Unsupported("-S is supported for x86-64 alone".into()))?;
+    let section_names = file.sections().filter_map(|section| section.name_bytes().ok()).collect();
+    let printer =
+        Printer { file: &file, section_names, text: String::new(), labels: BTreeMap::new(), groups: BTreeMap::new() };
+    let mut names = file.symbols().filter(|symbol| !symbol.is_local()).filter_map(|symbol| symbol.name_bytes().ok());
+    if let Some(name) = names.find(|name| printer.spell(name).is_none()) {
+        return Err(refusal(format!("assembly has no way to name the symbol \"{}\"", escape(name))));
+    }
+    printer.print().map(String::into_bytes).map_err(|error| refusal(error.to_string()))
 }
 
 struct Printer<'a> {
     file: &'a ElfFile64<'a, Le>,
+    section_names: HashSet<&'a [u8]>,
     text: String,
     /// By section and offset.
     labels: BTreeMap<(usize, u64), Vec<String>>,
@@ -90,8 +96,30 @@ impl<'a> Printer<'a> {
         Ok(self.text)
     }
 
+    /// Nothing, if an assembler would take the name for something else: the current place, a section, or a label here.
+    fn spell(&self, name: &[u8]) -> Option<String> {
+        let text = str::from_utf8(name).ok().filter(|text| !text.contains(char::is_control))?;
+        let is_label = [".Lsection", ".Lsymbol"].iter().any(|start| text.starts_with(start));
+        let is_section = text.starts_with('.') && self.section_names.contains(name);
+        let is_plain = |char: char| char.is_ascii_alphanumeric() || "_.".contains(char);
+        if is_label || is_section || ["", ".", ".text", ".data", ".bss"].contains(&text) {
+            None
+        } else if text.chars().all(is_plain) && !text.starts_with(|char: char| char.is_ascii_digit()) {
+            Some(text.to_owned())
+        } else {
+            Some(format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
+        }
+    }
+
+    /// Only a local symbol can lack a spelling, and names that start with `.L` need not be unique among those.
+    fn symbol_name(&self, symbol: &ElfSymbol64<'a, 'a, Le>) -> object::Result<String> {
+        let name = symbol.name_bytes()?;
+        let spelt = self.spell(name).filter(|_| !(symbol.is_local() && name.starts_with(b".L")));
+        Ok(spelt.unwrap_or_else(|| format!(".Lsymbol{}", symbol.index().0)))
+    }
+
     fn declare(&mut self, symbol: &ElfSymbol64<'a, 'a, Le>) -> object::Result<()> {
-        let (name, entry, text) = (symbol_name(symbol)?, symbol.elf_symbol(), &mut self.text);
+        let (name, entry, text) = (self.symbol_name(symbol)?, symbol.elf_symbol(), &mut self.text);
         match (entry.st_type(), symbol.section()) {
             (elf::STT_SECTION, _) => return Ok(()),
             (elf::STT_FILE, _) => {
@@ -123,7 +151,7 @@ impl<'a> Printer<'a> {
     fn note_group(&mut self, section: &ElfSection64<'a, 'a, Le>) -> object::Result<()> {
         let header = section.elf_section_header();
         if let Some((flags, members)) = header.group(Le, self.file.data())? {
-            let signature = symbol_name(&self.file.symbol_by_index(SymbolIndex(header.sh_info(Le) as usize))?)?;
+            let signature = self.symbol_name(&self.file.symbol_by_index(SymbolIndex(header.sh_info(Le) as usize))?)?;
             let suffix = format!(",{signature}{}", if flags.0 & elf::GRP_COMDAT.0 != 0 { ",comdat" } else { "" });
             self.groups.extend(members.iter().map(|member| (member.get(Le) as usize, suffix.clone())));
         }
@@ -149,7 +177,7 @@ impl<'a> Printer<'a> {
     fn target(&mut self, symbol: SymbolIndex, addend: i64) -> object::Result<String> {
         let symbol = self.file.symbol_by_index(symbol)?;
         let Some(section) = symbol.section_index().filter(|_| symbol.elf_symbol().st_type() == elf::STT_SECTION) else {
-            return Ok(format!("{}{addend:+}", symbol_name(&symbol)?));
+            return Ok(format!("{}{addend:+}", self.symbol_name(&symbol)?));
         };
         if !has(&self.file.section_by_index(section)?, elf::SHF_MERGE) {
             return Ok(format!("{}{addend:+}", start_label(section)));
@@ -235,19 +263,6 @@ fn escape(bytes: &[u8]) -> String {
         _ => format!("\\{byte:03o}"),
     };
     bytes.iter().map(escape).collect()
-}
-
-fn symbol_name<'a>(symbol: &ElfSymbol64<'a, 'a, Le>) -> object::Result<String> {
-    let name = symbol.name()?;
-    let is_plain = |char: char| char.is_ascii_alphanumeric() || "_.".contains(char);
-    Ok(if symbol.is_local() && (name.is_empty() || name.starts_with(".L")) {
-        // Such names need not be unique.
-        format!(".Lsymbol{}", symbol.index().0)
-    } else if name.chars().all(is_plain) && !name.starts_with(|char: char| char.is_ascii_digit()) {
-        name.to_owned()
-    } else {
-        format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
-    })
 }
 
 fn start_label(section: SectionIndex) -> String {

@@ -32,6 +32,9 @@ const NEXT_WRAPPER: &str = "PALISADE_CARGO_RUSTC_WRAPPER";
 const NEXT_RUSTDOC: &str = "PALISADE_CARGO_RUSTDOC";
 const NEXT_LINKER: &str = "PALISADE_CARGO_LINKER";
 
+/// How the triples of Palisade's targets start.
+const PROCESSORS: &[&str] = &["x86_64", "arm", "thumb"];
+
 /// Cargo marks a target directory as not worth a backup only if it was the one to make it.
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
@@ -110,10 +113,13 @@ pub fn run(host: &dyn Host, palisade: &Path, options: &[OsString], arguments: &[
     }
     for (name, ours) in [("CC", Tool::Cc), ("CXX", Tool::Cxx)] {
         // The `cc` crate prefers the more particular names.
-        let is_variant =
-            |key: &OsString| key.begins(&format!("{name}_x86_64")) || key.after("HOST_") == Some(name.as_ref());
+        let is_variant = |key: &OsString| {
+            let triple = key.after(name).and_then(|rest| rest.after("_"));
+            triple.is_some_and(|triple| triple.begins_any(PROCESSORS))
+        };
         let variants = env::vars_os().map(|variable| variable.0).filter(is_variant);
-        cargo.envs(variants.chain([name.into()]).map(|key| (key, tool(ours))));
+        let general = ["", "HOST_", "TARGET_"].map(|prefix| words::joined(prefix, name));
+        cargo.envs(variants.chain(general).map(|key| (key, tool(ours))));
     }
     let packed: Vec<u8> = options.iter().flat_map(|word| word.as_bytes().iter().copied().chain([SEPARATOR])).collect();
     process::run(cargo.env(OPTIONS, OsStr::from_bytes(&packed)).env(IDENTITY, identity(host, palisade, options)?))

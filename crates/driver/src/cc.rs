@@ -74,7 +74,7 @@ pub fn run_for(host: &dyn Host, platform: &dyn Platform, language: Language, arg
     host.report(if is_verbose { &plan.banner } else { "" });
     host.report(&plan.diagnostics);
     if wants_colour(&arguments) {
-        let front_ends = plan.commands.iter_mut().filter(|command| command.get(1).is_some_and(|mode| mode == "-cc1"));
+        let front_ends = plan.commands.iter_mut().filter(|command| is_front_end(command));
         front_ends.for_each(|command| command.insert(2, "-fcolor-diagnostics".into()));
     }
     let is_checked = host.protections().checks_calls;
@@ -106,6 +106,10 @@ pub fn find_clang() -> Result<PathBuf> {
     process::setting("PALISADE_CLANG").map(PathBuf::from).or_else(|| process::newest("clang")).ok_or_else(|| {
         Error::Usage("C and C++ need clang, and there is none on PATH; install it, or name it in PALISADE_CLANG".into())
     })
+}
+
+fn is_front_end(command: &[OsString]) -> bool {
+    command.get(1).is_some_and(|mode| mode == "-cc1")
 }
 
 /// Clang made its plan with a pipe for standard error, so it could not tell.

@@ -19,6 +19,9 @@ use crate::{Host, Result, Sections};
 /// that does not exist makes exactly such a link fail.
 const LLD_GUARD: &str = "--lto-newpm-passes=palisade-cannot-compile-bitcode-that-only-a-linker-script-names";
 
+/// The long options that linkers take with one dash, although they start as `-oFILE` does.
+const OTHER_OPTIONS_IN_O: &[&str] = &["-orphan-handling", "-out-implib", "-optimize-bb-jumps", "-opt-remarks"];
+
 /// A word for the linker.
 #[derive(Clone)]
 struct Argument {
@@ -49,16 +52,10 @@ pub fn run(host: &dyn Host, scratch: &Scratch, program: &OsStr, arguments: &[OsS
     if host.protections().binds_at_start {
         arguments.extend(["-z", "now"].map(Argument::plain));
     }
-    let mut with_records = palisade_bitset::link::Inputs::default();
-    for (_, path) in inputs(&arguments) {
-        archive::for_each_object(&path, |object| {
-            Ok(with_records.add(object).map_err(|error| error.within(path.display()))?)
-        })?;
-    }
-    let Some(support) = with_records.support()? else { return linker.link(&arguments) };
-    let outcome = linker.link_with_tables(&arguments, support);
+    let Some(support) = linker.find_records(&mut arguments)? else { return linker.link(&arguments) };
+    let output = take_output(&mut arguments);
+    let outcome = linker.link_with_tables(&arguments, &output, support);
     // An older file would look like the result, and an unfinished one would lack its checks.
-    let output = output(&arguments);
     if !matches!(outcome, Ok(0)) && output.is_file() {
         _ = fs::remove_file(output);
     }
@@ -123,13 +120,26 @@ fn plain_words(arguments: &[Argument]) -> Vec<OsString> {
     arguments.iter().map(|argument| argument.word.clone()).collect()
 }
 
-fn output(arguments: &[Argument]) -> PathBuf {
-    let words = plain_words(arguments);
-    let named = [words::values(&words, "-o", "="), words::values(&words, "--output", "=")].concat();
-    named.last().map_or("a.out".into(), PathBuf::from)
+/// Removes each spelling of `-o`, and gives the file that would be written. A linker takes the last, and a C compiler
+/// puts its own before those that it passes on.
+fn take_output(arguments: &mut Vec<Argument>) -> PathBuf {
+    let (mut rest, mut outputs) = (std::mem::take(arguments).into_iter(), Vec::new());
+    while let Some(argument) = rest.next() {
+        let word = &argument.word;
+        if word.is_any(&["-o", "--output"]) {
+            outputs.extend(rest.next().map(|value| (argument.is_passed_on, value.word)));
+        } else if let Some(name) =
+            word.after("--output=").or(word.after("-o").filter(|_| !word.begins_any(OTHER_OPTIONS_IN_O)))
+        {
+            outputs.push((argument.is_passed_on, name.to_owned()));
+        } else {
+            arguments.push(argument);
+        }
+    }
+    outputs.into_iter().max_by_key(|output| output.0).map_or("a.out".into(), |output| output.1.into())
 }
 
-/// Splits `-Wl,` lists, and joins `-l NAME` into one word.
+/// Splits `-Wl,` lists, takes `-Xlinker` for one, and joins `-l NAME` into one word.
 fn unpack(words: &[OsString]) -> Vec<Argument> {
     let mut arguments: Vec<Argument> = Vec::new();
     for word in words {
@@ -137,6 +147,9 @@ fn unpack(words: &[OsString]) -> Vec<Argument> {
             (Some(list), _) => {
                 let parts = list.as_bytes().split(|&byte| byte == b',').map(OsStr::from_bytes);
                 arguments.extend(parts.map(|part| Argument { word: part.into(), is_passed_on: true }));
+            }
+            (None, Some(last)) if last.word == "-Xlinker" && !word.as_bytes().contains(&b',') => {
+                *last = Argument { word: word.clone(), is_passed_on: true };
             }
             (None, Some(last)) if last.word == "-l" => last.word.push(word),
             (None, _) => arguments.push(Argument::plain(word)),
@@ -159,7 +172,7 @@ fn without_plugins(mut arguments: Vec<Argument>) -> Vec<Argument> {
 /// The files that may hold code, each with the index of the argument that names it.
 fn inputs(arguments: &[Argument]) -> Vec<(usize, PathBuf)> {
     let words = plain_words(arguments);
-    let folders = [words::values(&words, "-L", ""), words::values(&words, "--library-path", "=")].concat();
+    let folders = library_folders(&words);
     let (mut is_static, mut is_data, mut inputs) = (false, false, Vec::new());
     for (index, word) in words.iter().enumerate() {
         let previous = index.checked_sub(1).map_or(OsStr::new(""), |index| &words[index]);
@@ -171,11 +184,34 @@ fn inputs(arguments: &[Argument]) -> Vec<(usize, PathBuf)> {
             is_static = false;
         } else if let Some(name) = word.after("-l").or(word.after("--library=")) {
             inputs.extend(find_library(&folders, name, is_static).map(|path| (index, path)));
+        } else if let Some(script) = word.after("--script=").or(word.after("-T")) {
+            inputs.push((index, script.into()));
         } else if !word.begins("-") && !is_data && !previous.is_any(&["-o", "--output"]) {
             inputs.push((index, word.into()));
         }
     }
     inputs
+}
+
+fn library_folders(words: &[OsString]) -> Vec<&OsStr> {
+    [words::values(words, "-L", ""), words::values(words, "--library-path", "=")].concat()
+}
+
+/// If the file is a linker script, the files that any of its words could name.
+fn inputs_of_script(path: &Path, folders: &[&OsStr]) -> Vec<PathBuf> {
+    let Some(text) = archive::map(path).filter(|text| !text.contains(&0)) else { return Vec::new() };
+    let find = |word: &OsStr| match word.after("-l") {
+        Some(name) => find_library(folders, name, false),
+        None => [word.into(), path.with_file_name(word)]
+            .into_iter()
+            .find(|file| file.is_file())
+            .or_else(|| find_library(folders, &words::joined(":", word), false)),
+    };
+    let words = text.split(|byte| byte.is_ascii_whitespace() || b"(),;\"".contains(byte)).map(OsStr::from_bytes);
+    words
+        .filter(|word| word.begins("-l") || Path::new(word).extension().is_some_and(|end| end.is_any(&["o", "a"])))
+        .filter_map(find)
+        .collect()
 }
 
 fn find_library(folders: &[&OsStr], name: &OsStr, is_static: bool) -> Option<PathBuf> {

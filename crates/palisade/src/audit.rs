@@ -31,7 +31,7 @@ pub struct Function {
     pub name: String,
     /// In an object, it counts from the start of the section.
     pub address: u64,
-    /// Its indirect calls and jumps, apart from those of `switch` statements.
+    /// Its indirect calls and jumps, apart from those that stay within the table of a `switch`.
     pub calls: Vec<IndirectCall>,
     /// Whether it writes all of its frame before a call or a load can see it.
     pub entry: Clearing,
@@ -87,6 +87,10 @@ pub struct Check {
 pub enum Reason {
     /// Some path to the call goes round the check.
     Bypassed,
+    /// The target was checked, and then kept on the stack while a callee or an indexed store could write there.
+    Overwritable,
+    /// The jump is through the table of a `switch`, at an index that nothing keeps within the table.
+    Unbounded,
     /// Its code was compiled for control-flow integrity, but this call has no check.
     Exempt,
     /// Its code was compiled without control-flow integrity.
@@ -101,6 +105,8 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Bypassed => "a path goes round the check",
+            Self::Overwritable => "after its check, the target was where it could be overwritten",
+            Self::Unbounded => "nothing keeps the index within its table",
             Self::Exempt => "built with --cfi, but this call has no check",
             Self::NotInstrumented => "built without --cfi",
             Self::LazyBinding => "its slot is writable; link with -z now",
@@ -145,6 +151,8 @@ impl Verdict {
             raw::Verdict::Constant => Self::Constant,
             raw::Verdict::Unchecked(reason) => Self::Unchecked(match reason {
                 raw::Reason::Bypassed => Reason::Bypassed,
+                raw::Reason::Overwritable => Reason::Overwritable,
+                raw::Reason::Unbounded => Reason::Unbounded,
                 raw::Reason::Exempt => Reason::Exempt,
                 raw::Reason::NotInstrumented => Reason::NotInstrumented,
                 raw::Reason::LazyBinding => Reason::LazyBinding,

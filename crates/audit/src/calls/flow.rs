@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::guard::{Guard, Range};
 use super::state::{State, Trust, Value};
+use super::switch;
 use super::term::{Term, TermId, Terms};
 use super::{Analysis, Callee, Check, IndirectCall, Reason, Verdict};
 use crate::Function;
-use crate::step::{Condition, Operation, Placed, Reg, Source, Step};
+use crate::step::{Condition, Convention, Operation, Placed, Reg, Source, Step};
 
 /// How often a block may be run, on average, before the function is given up.
 const RUNS_PER_BLOCK: usize = 200;
@@ -16,18 +17,20 @@ const RUNS_PER_BLOCK: usize = 200;
 const OUTSIDE: (usize, bool) = (usize::MAX, false);
 
 /// A block is known by the index of its first step.
-struct Flow<'a> {
-    analysis: &'a Analysis<'a>,
+pub struct Flow<'a> {
+    pub analysis: &'a Analysis<'a>,
     function: &'a Function,
-    steps: &'a [Placed],
-    terms: Terms<'a>,
+    pub steps: &'a [Placed],
+    pub terms: Terms<'a>,
     /// For each block, what each edge brings. An edge is its last step, and whether it falls through.
     incoming: BTreeMap<usize, BTreeMap<(usize, bool), State>>,
     pending: BTreeSet<usize>,
     /// The blocks that tables in read-only memory lead to, by the address of the table.
-    tables: BTreeMap<u64, Vec<usize>>,
+    pub tables: BTreeMap<u64, Vec<usize>>,
     /// The stack pointer at the entry.
-    frame: TermId,
+    pub frame: TermId,
+    /// The register, if the function uses it as one.
+    pub frame_pointer: Option<Reg>,
     calls: BTreeMap<usize, IndirectCall>,
 }
 
@@ -35,14 +38,18 @@ struct Flow<'a> {
 pub fn run(analysis: &Analysis, function: &Function, steps: &[Placed]) -> Option<Vec<IndirectCall>> {
     let mut terms = Terms::new(analysis.image);
     let frame = State::unknown(&mut terms, steps.len())[analysis.convention.stack_pointer].term;
+    let Convention { stack_pointer, frame_pointer, .. } = *analysis.convention;
+    let frame_pointer =
+        frame_pointer.filter(|&reg| steps.iter().any(|placed| placed.1 == Step::Move(reg, Source::Reg(stack_pointer))));
     let (incoming, pending, tables, calls) = Default::default();
-    let mut flow = Flow { analysis, function, steps, terms, incoming, pending, tables, frame, calls };
+    let mut flow = Flow { analysis, function, steps, terms, incoming, pending, tables, frame, frame_pointer, calls };
     flow.find_blocks();
     let mut budget = flow.incoming.len() * RUNS_PER_BLOCK;
     // After the entry come landing pads, and whatever else is still unreached.
     for block in Vec::from_iter(flow.incoming.keys().copied()) {
         if flow.incoming[&block].is_empty() {
-            let state = State::unknown(&mut flow.terms, steps.len() + block);
+            let mut state = State::unknown(&mut flow.terms, steps.len() + block);
+            state.is_exposed = block != 0;
             flow.reach(OUTSIDE, block, state);
         }
         while let Some(block) = flow.pending.pop_first() {
@@ -55,7 +62,7 @@ pub fn run(analysis: &Analysis, function: &Function, steps: &[Placed]) -> Option
 
 impl Flow<'_> {
     /// No-ops have no steps, so a branch to one leads to the next instruction that has.
-    fn block_at(&self, address: u64) -> Option<usize> {
+    pub fn block_at(&self, address: u64) -> Option<usize> {
         let index = self.steps.partition_point(|placed| placed.0 < address);
         (address.wrapping_sub(self.function.address) < self.function.size && index < self.steps.len()).then_some(index)
     }
@@ -76,30 +83,6 @@ impl Flow<'_> {
         self.incoming = starts.into_iter().map(|start| (start, BTreeMap::new())).collect();
     }
 
-    /// Any number that the code forms may be the address of a table. Neighbouring steps form it, so order is enough.
-    fn find_tables(&mut self) {
-        let (mut state, mut starts) = (State::unknown(&mut self.terms, self.steps.len()), BTreeSet::new());
-        for (index, &(_, step)) in self.steps.iter().enumerate() {
-            if let Step::Move(to, _) | Step::Compute(to, ..) | Step::Load { to, .. } | Step::Forget(to) = step {
-                self.step(&mut state, index);
-                if let Term::Number(number) = self.terms[state[to].term] {
-                    starts.extend((!self.analysis.image.is_code(number)).then_some(number));
-                }
-            }
-        }
-        let ends = starts.iter().copied().skip(1).chain([u64::MAX]);
-        self.tables = starts.iter().zip(ends).map(|(&start, end)| (start, self.read_table(start, end))).collect();
-    }
-
-    /// A table holds distances from itself, or addresses. It is taken to go on while they lead to instructions here.
-    fn read_table(&self, start: u64, end: u64) -> Vec<usize> {
-        let image = self.analysis.image;
-        let block = |address| self.block_at(address).filter(|&block| self.steps[block].0 == address && block != 0);
-        let entries = |bytes: u8| (start..end).step_by(bytes.into()).map_while(move |at| image.constant(at, bytes));
-        let distances = entries(4).map_while(|distance| block(start.wrapping_add_signed((distance as i32).into())));
-        BTreeSet::from_iter(distances.chain(entries(image.word_bytes()).map_while(block))).into_iter().collect()
-    }
-
     fn reach(&mut self, edge: (usize, bool), block: usize, state: State) {
         let Some(edges) = self.incoming.get_mut(&block) else { return };
         if edges.get(&edge) != Some(&state) {
@@ -111,13 +94,20 @@ impl Flow<'_> {
     fn run_block(&mut self, block: usize) {
         let edges: Vec<_> = self.incoming[&block].values().collect();
         let mut state = State::join(&mut self.terms, 2 * self.steps.len() + block, &edges);
+        let site = self.analysis.convention.check_arguments[1];
+        let sites = edges.iter().map(|edge| edge.sites_of(&self.terms, edge[site].term)).collect::<Option<Vec<_>>>();
+        state.sites = sites.map(|sites| (state[site].term, sites.into_iter().flatten().collect()));
+        let loses = |reg: Reg| {
+            edges.iter().any(|edge| edge[reg].term != state[reg].term && self.is_in_frame(edge, edge[reg].term))
+        };
+        state.is_exposed |= self.frame_pointer.is_some_and(loses);
         let end = self.incoming.range(block + 1..).next().map_or(self.steps.len(), |next| *next.0);
         if (block..end).all(|index| self.step(&mut state, index)) {
             self.reach((end - 1, true), end, state);
         }
     }
 
-    fn value(&mut self, state: &State, source: Source) -> Value {
+    pub fn value(&mut self, state: &State, source: Source) -> Value {
         match source {
             Source::Reg(reg) => state[reg].clone(),
             Source::Number(number) => Value::plain(self.terms.number(number)),
@@ -129,18 +119,25 @@ impl Flow<'_> {
     }
 
     /// Says whether the next step follows.
-    fn step(&mut self, state: &mut State, index: usize) -> bool {
+    pub fn step(&mut self, state: &mut State, index: usize) -> bool {
         match self.steps[index].1 {
-            Step::Move(to, from) => state[to] = self.value(state, from),
+            Step::Move(to, from) => {
+                let value = self.value(state, from);
+                self.set(state, to, value);
+            }
             Step::Compute(to, operation, lhs, rhs) => {
                 let (lhs, rhs) = (self.value(state, lhs), self.value(state, rhs));
                 let term = self.terms.compute(operation, lhs.term, rhs.term);
-                state[to] = if term == lhs.term { lhs } else { Value::plain(term) };
+                let is_from_frame = [&lhs, &rhs].iter().any(|value| self.is_in_frame(state, value.term));
+                state.is_exposed |= is_from_frame && !self.is_in_frame(state, term);
+                self.set(state, to, if term == lhs.term { lhs } else { Value::plain(term) });
             }
             Step::Load { to, address, bytes, is_signed } => {
                 state[to] = self.load(state, index, address, bytes, is_signed)
             }
-            Step::Store { from, address, bytes } => self.store(state, from, address, bytes),
+            Step::Store { from, address, bytes } => self.store(state, index, from, address, bytes),
+            Step::StoreAnywhere => self.store_anywhere(state, index),
+            Step::Lose(reg) => state.is_exposed |= self.is_in_frame(state, state[reg].term),
             Step::Forget(reg) => self.forget(state, index, &[reg]),
             Step::Compare(lhs, rhs) => {
                 state.compared = Some((self.value(state, lhs).term, self.value(state, rhs).term))
@@ -164,43 +161,17 @@ impl Flow<'_> {
         true
     }
 
-    /// The base and the offset of an address, if it is on the stack.
-    fn stack_place(&self, state: &State, address: TermId) -> Option<(TermId, i64)> {
-        let (base, offset) = self.terms.split(address);
-        let top = self.terms.split(state[self.analysis.convention.stack_pointer].term).0;
-        base.filter(|&base| base == self.frame || Some(base) == top).map(|base| (base, (offset as i32).into()))
-    }
-
-    fn load(&mut self, state: &State, index: usize, address: Source, bytes: u8, is_signed: bool) -> Value {
-        let (address, image) = (self.value(state, address).term, self.analysis.image);
-        let slot = self.stack_place(state, address).and_then(|(base, offset)| state.slot(base, offset));
-        if let Some(value) = slot.filter(|_| bytes == image.word_bytes()) {
-            return value.clone();
-        }
-        let is_fixed = self.terms.constant(address).is_some_and(|address| image.constant(address, bytes).is_some());
-        let term = self.terms.intern(Term::Load { address, bytes, is_signed, step: (!is_fixed).then_some(index) });
-        let trust = state.trust_near(&self.terms, address).filter(|_| bytes == image.word_bytes());
-        Value { term, trust: trust.and_then(|trust| trust.of_entry()) }
-    }
-
-    fn store(&mut self, state: &mut State, from: Option<Reg>, address: Source, bytes: u8) {
-        let (address, word_bytes) = (self.value(state, address).term, self.analysis.image.word_bytes());
-        if let Some((base, offset)) = self.stack_place(state, address) {
-            let word = from.filter(|_| bytes == word_bytes).map(|reg| (offset, state[reg].clone()));
-            state.store(base, offset + 1 - i64::from(word_bytes)..offset + i64::from(bytes), word);
-        }
-    }
-
     fn assume(&mut self, state: &mut State, condition: Condition) {
         let (Some((lhs, rhs)), terms) = (state.compared, &self.terms) else { return };
         if let Some((pointer, site)) =
             self.answer_in(lhs).filter(|_| condition == Condition::NotEqual && terms.constant(rhs) == Some(0))
         {
-            return state.confine(terms, pointer, Guard::Slow(site));
+            return state.confine(terms, pointer, [Guard::Slow(site)].into());
         }
+        state.bound = switch::bound(terms, condition, lhs, rhs).or(state.bound);
         let narrowed = || state.range.as_ref()?.narrowed(terms, condition, lhs, rhs);
         if let Some(range) = Range::from_comparison(self.analysis.image, terms, condition, lhs, rhs).or_else(narrowed) {
-            state.confine(terms, range.pointer, Guard::Inline(range.addresses(terms)));
+            state.confine(terms, range.pointer, [Guard::Inline(range.addresses(terms))].into());
             state.range = Some(range);
         }
     }
@@ -222,6 +193,9 @@ impl Flow<'_> {
             Source::Reg(reg) => match self.switch_table(state[reg].term).map(<[_]>::to_vec) {
                 Some(blocks) => {
                     self.calls.remove(&index);
+                    if !self.stays_in_table(state, state[reg].term, &blocks) {
+                        self.record(index, Verdict::Unchecked(Reason::Unbounded));
+                    }
                     blocks
                 }
                 // It may be a tail call, or else lead to any label whose address is taken.
@@ -230,13 +204,6 @@ impl Flow<'_> {
             },
         };
         blocks.into_iter().for_each(|block| self.reach((index, false), block, state.clone()));
-    }
-
-    /// The blocks of the table, if the target is an entry of one, or the table's address plus an entry.
-    fn switch_table(&self, target: TermId) -> Option<&[usize]> {
-        let (entry, _) = self.terms.split(target);
-        let Term::Load { address, step: Some(_), .. } = self.terms[entry?] else { return None };
-        self.tables.get(&self.terms.split(address).1).map(Vec::as_slice).filter(|blocks| !blocks.is_empty())
     }
 
     fn call(&mut self, state: &mut State, index: usize, target: Source) -> bool {
@@ -253,11 +220,13 @@ impl Flow<'_> {
             }
             _ => self.terms.constant(value.term).map_or(Callee::Other, |address| self.analysis.callee(address)),
         };
-        let [pointer, site] = convention.arguments.map(|reg| state[reg].term);
-        let site = self.terms.constant(site);
-        if let Some(site) = site.filter(|_| callee == Callee::Check) {
-            state.confine(&self.terms, pointer, Guard::Slow(site));
+        let arguments = if callee == Callee::Check { convention.check_arguments } else { convention.arguments };
+        let [pointer, site] = arguments.map(|reg| state[reg].term);
+        if let Some(sites) = state.sites_of(&self.terms, site).filter(|_| callee == Callee::Check) {
+            state.confine(&self.terms, pointer, sites.into_iter().map(Guard::Slow).collect());
         }
+        let site = self.terms.constant(site);
+        self.lend_stack(state, index, !matches!(callee, Callee::Check | Callee::Ask));
         self.forget(
             state,
             index,
@@ -272,7 +241,7 @@ impl Flow<'_> {
 
     /// Records the verdict on a call, and says whether it is a good one.
     fn judge(&mut self, index: usize, target: &Value) -> bool {
-        let (image, (address, step)) = (self.analysis.image, self.steps[index]);
+        let (image, address) = (self.analysis.image, self.steps[index].0);
         let slot =
             if let Term::Load { address, .. } = self.terms[target.term] { self.terms.constant(address) } else { None };
         // ARM code makes a long direct jump by adding a word of itself to `pc`.
@@ -282,6 +251,7 @@ impl Flow<'_> {
             return true;
         }
         let verdict = match target.trust.as_deref() {
+            Some(trust) if trust.is_spoilt => Verdict::Unchecked(Reason::Overwritable),
             Some(trust)
                 if trust.is_on_every_path
                     && let Some(check) = self.check(trust) =>
@@ -295,9 +265,14 @@ impl Flow<'_> {
             None => Verdict::Unchecked(Reason::NotInstrumented),
         };
         let is_good = !matches!(verdict, Verdict::Unchecked(_));
+        self.record(index, verdict);
+        is_good
+    }
+
+    fn record(&mut self, index: usize, verdict: Verdict) {
+        let (address, step) = self.steps[index];
         let (offset, is_jump) = (address - self.function.address, matches!(step, Step::Jump(_)));
         self.calls.insert(index, IndirectCall { offset, is_jump, verdict });
-        is_good
     }
 
     /// Nothing, if the run-time support is given a site that is not one.

@@ -85,6 +85,11 @@ impl<'a> Terms<'a> {
             }
             (Operation::ShiftLeft, _, None) if right_offset == 0 => return lhs,
             (Operation::And, ..) if lhs == rhs => return lhs,
+            (Operation::And, _, None)
+                if right_offset & right_offset.wrapping_add(1) == 0 && self.maximum(lhs, None) <= right_offset =>
+            {
+                return lhs;
+            }
             _ => return self.intern(Term::Binary(operation, lhs, rhs)),
         };
         match (base, self.wrap(offset)) {
@@ -106,6 +111,33 @@ impl<'a> Terms<'a> {
             Operation::ShiftRight => lhs >> count,
             Operation::RotateRight => lhs >> count | lhs << ((bits - count) % bits),
         })
+    }
+
+    /// A new unknown value. It is narrow if all the choices are, since code may test the low half and use the whole.
+    pub fn any_of(&mut self, origin: usize, name: usize, choices: &[TermId]) -> TermId {
+        let (unknown, half) = (self.intern(Term::Unknown(origin, name)), self.number(u32::MAX.into()));
+        let is_narrow = choices.iter().all(|&choice| self.maximum(choice, None) <= u32::MAX.into());
+        if is_narrow { self.compute(Operation::And, unknown, half) } else { unknown }
+    }
+
+    /// A number that the term is at most, as an unsigned one, given the same of one other term.
+    pub fn maximum(&self, id: TermId, known: Option<(TermId, u64)>) -> u64 {
+        self.maximum_within(id, known, DEPTH_LIMIT)
+    }
+
+    fn maximum_within(&self, id: TermId, known: Option<(TermId, u64)>, depth: u32) -> u64 {
+        let (any, of) = (self.wrap(u64::MAX), |id| self.maximum_within(id, known, depth - 1));
+        let own = match self[id] {
+            _ if depth == 0 => any,
+            Term::Number(number) => number,
+            Term::Load { bytes, is_signed: false, .. } => u64::MAX >> (64 - 8 * bytes),
+            Term::Binary(Operation::And, lhs, rhs) => of(lhs).min(of(rhs)),
+            Term::Binary(Operation::ShiftRight, lhs, rhs) if let Term::Number(count) = self[rhs] => {
+                self.apply(Operation::ShiftRight, of(lhs), count)
+            }
+            _ => any,
+        };
+        known.filter(|known| known.0 == id).map_or(own, |known| own.min(known.1))
     }
 
     pub fn constant(&self, id: TermId) -> Option<u64> {

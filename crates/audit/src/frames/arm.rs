@@ -272,6 +272,8 @@ fn data(code: &mut Code, step: Step) {
         Step::Forget(reg) => code.push(Effect::Set(reg, Operand::Unknown)),
         Step::Compare(lhs, rhs) => code.push(Effect::Compare(operand(lhs), operand(rhs))),
         Step::ForgetFlags => code.push(Effect::Compare(Operand::Unknown, Operand::Unknown)),
+        Step::Lose(reg) => code.push(Effect::Use(reg)),
+        Step::StoreAnywhere => code.push(Effect::Store(Operand::Unknown, Address::new(Operand::Unknown, 0), 1)),
         Step::Branch(..) | Step::Jump(_) | Step::Call(_) | Step::Return | Step::Trap => {}
     }
 }

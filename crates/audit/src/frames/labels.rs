@@ -36,18 +36,14 @@ pub struct Tables<'a> {
 impl Tables<'_> {
     /// The instructions that a jump to this value leads to. Empty unless it is from a table of this function.
     pub fn targets(&self, value: Value) -> Vec<usize> {
-        let (table, bytes) = match value {
-            Value::Entry(table) => (table, self.image.word_bytes()),
-            Value::RelativeEntry(table) => (table, 4),
+        let (table, is_relative) = match value {
+            Value::Entry(table) => (table, false),
+            Value::RelativeEntry(table) => (table, true),
             _ => return Vec::new(),
         };
         let end = self.starts.range(table..).find(|&&start| start != table).map_or(u64::MAX, |&next| next);
-        let target = |place: u64| {
-            let entry = self.image.constant(place, bytes)?;
-            let is_relative = matches!(value, Value::RelativeEntry(_));
-            self.label(if is_relative { table.wrapping_add_signed((entry as i32).into()) } else { entry })
-        };
-        BTreeSet::from_iter((table..end).step_by(bytes.into()).map_while(target)).into_iter().collect()
+        let labels = self.image.table(table..end, is_relative).map_while(|address| self.label(address));
+        BTreeSet::from_iter(labels).into_iter().collect()
     }
 
     /// Every instruction whose address the function takes, by itself or in a table.

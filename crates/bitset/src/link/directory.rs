@@ -5,6 +5,7 @@ use object::{Object, ObjectSection};
 use palisade_ir::*;
 
 use crate::build::{Build, hide};
+use crate::inspect::little_endian;
 use crate::names::START;
 use crate::record::Member;
 use crate::runtime;
@@ -21,9 +22,11 @@ const NOTE_LINK_OFFSET: usize = 24;
 pub const HEADER_BYTES: usize = 16;
 pub const MEMBER_BYTES: usize = 16;
 pub const RANGE_BYTES: usize = 8;
+/// The size of the only range of a directory that has not been sealed.
+pub const UNSEALED_SIZE: u32 = u32::MAX;
 
 /// The real link has the ranges of the tables besides those of the trial, and may fold fewer sections.
-fn range_capacity(trial_count: usize) -> usize {
+pub fn range_capacity(trial_count: usize) -> usize {
     trial_count + trial_count / 8 + 16
 }
 
@@ -49,11 +52,12 @@ impl Directory {
         self.rows.push((address, u64::MAX, None));
     }
 
-    /// Leaves room for the ranges, and states it as their count.
+    /// Leaves room for the ranges. Until they are filled in, the first has every address, so that a check allows too
+    /// little rather than too much.
     pub fn finish(self, module: &mut Module, trial_ranges: usize, calls_runtime: bool) -> Result<()> {
         let directory = module.add_constant(module.zeros(0), 8);
         let (start, capacity) = (module.address_of(directory), range_capacity(trial_ranges));
-        let mut fields = [self.rows.len(), capacity].map(|count| module.number(Type::I32, count as u64)).to_vec();
+        let mut fields = [self.rows.len(), 1].map(|count| module.number(Type::I32, count as u64)).to_vec();
         for name in [runtime::CHECK, runtime::ASK] {
             let ty = module.types.function(Type::VOID, &[], false);
             let entry = calls_runtime.then(|| module.declare(name, ty)).transpose()?;
@@ -67,7 +71,8 @@ impl Directory {
             let name = module.number(Type::I32, name.map_or(0, |offset| names_offset + offset) as u64);
             fields.extend([module.distance(start, address), name, module.number(Type::I64, key)]);
         }
-        fields.extend([module.zeros((capacity * RANGE_BYTES) as u64), module.bytes(&self.names)]);
+        fields.extend([i32::MIN as u64, UNSEALED_SIZE.into()].map(|number| module.number(Type::I32, number)));
+        fields.extend([module.zeros(((capacity - 1) * RANGE_BYTES) as u64), module.bytes(&self.names)]);
         module.set_contents(directory, module.packed(fields));
         add_note(module, start)
     }
@@ -98,10 +103,9 @@ pub fn integer(bytes: &[u8], offset: usize) -> Option<i32> {
 /// The start and size of each range. A linker that keeps the entry of a section that it drops gives it the address 0.
 pub fn checked_ranges<'a>(file: &object::File<'a>) -> impl Iterator<Item = (u64, u64)> {
     let word_bytes = if file.is_64() { 8 } else { 4 };
-    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let sections = file.sections().filter(|section| section.name() == Ok(RANGES_SECTION));
     let entries = sections.flat_map(move |section| section.data().unwrap_or_default().chunks_exact(2 * word_bytes));
     entries
-        .map(move |entry| (word(&entry[..word_bytes]), word(&entry[word_bytes..])))
+        .map(move |entry| (little_endian(&entry[..word_bytes]), little_endian(&entry[word_bytes..])))
         .filter(|&(start, size)| start != 0 && size != 0)
 }

@@ -7,6 +7,7 @@ use object::{LittleEndian as Le, Object, ObjectSection, ObjectSegment};
 use palisade_ir::{Error, Result};
 
 use super::directory::{self, HEADER_BYTES, MEMBER_BYTES, RANGE_BYTES, RANGES_SECTION, integer};
+use crate::inspect::little_endian;
 use crate::record;
 
 /// Removing a multiple of this keeps the tables that follow aligned.
@@ -33,9 +34,10 @@ macro_rules! class {
     };
 }
 
-pub fn seal(image: &mut Vec<u8>, needs_directory: bool) -> Result<()> {
-    if needs_directory {
-        fill_directory(image)
+/// `range_capacity` is that of the directory, if the file must have one.
+pub fn seal(image: &mut Vec<u8>, range_capacity: Option<usize>) -> Result<()> {
+    if let Some(capacity) = range_capacity {
+        fill_directory(image, capacity)
             .ok_or_else(|| Error::unsupported("the link has not kept the directory that checks need"))?;
     }
     for name in [record::SECTION, RANGES_SECTION] {
@@ -44,7 +46,7 @@ pub fn seal(image: &mut Vec<u8>, needs_directory: bool) -> Result<()> {
     Ok(())
 }
 
-fn fill_directory(image: &mut [u8]) -> Option<()> {
+fn fill_directory(image: &mut [u8], range_capacity: usize) -> Option<()> {
     let file = super::parse(image).ok()?;
     let address = directory::find(&file)?;
     let segment = file.segments().find(|segment| address.wrapping_sub(segment.address()) < segment.file_range().1)?;
@@ -59,7 +61,7 @@ fn fill_directory(image: &mut [u8]) -> Option<()> {
     let (members, rest) = rest.split_at_mut_checked(integer(header, 0)? as usize * MEMBER_BYTES)?;
     // At one address, the end of a variable comes before the start of the next.
     members.as_chunks_mut::<MEMBER_BYTES>().0.sort_by_key(|member| (integer(member, 0), integer(member, 4)));
-    let room = rest.get_mut(..integer(header, 4)? as usize * RANGE_BYTES)?.as_chunks_mut::<RANGE_BYTES>().0;
+    let room = rest.get_mut(..range_capacity * RANGE_BYTES)?.as_chunks_mut::<RANGE_BYTES>().0;
     for (row, &(start, size)) in room.get_mut(..ranges.len())?.iter_mut().zip(&ranges) {
         *row = (u64::from(start.wrapping_sub(address) as u32) | size << 32).to_le_bytes();
     }
@@ -84,7 +86,7 @@ fn empty_section(image: &mut Vec<u8>, name: &str) -> Option<()> {
     let (start, removed) = (start as usize, size as usize / ALIGN_BYTES * ALIGN_BYTES);
     let edit = |image: &mut [u8], field: usize, change: &dyn Fn(usize) -> usize| {
         let bytes = &mut image[field..field + class.word_bytes];
-        let old = bytes.iter().rev().fold(0, |word, &byte| word << 8 | usize::from(byte));
+        let old = little_endian(bytes) as usize;
         bytes.copy_from_slice(&(change(old) as u64).to_le_bytes()[..class.word_bytes]);
         old
     };

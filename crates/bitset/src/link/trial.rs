@@ -10,8 +10,9 @@ use crate::copy::{Copier, sibling};
 use crate::form::{Bits, share_bytes};
 use crate::layout::Packing;
 use crate::record::{self, Binding, Member, Record, Shape, Symbol};
+use crate::runtime::Parts;
 use crate::tables::Tables;
-use crate::target::Target;
+use crate::target::{Protection, Target};
 
 pub struct Trial<'a> {
     records: Vec<Record>,
@@ -24,6 +25,7 @@ pub struct Trial<'a> {
 struct Definition {
     address: u64,
     is_local: bool,
+    is_weak: bool,
 }
 
 /// A member that is part of the program.
@@ -44,7 +46,8 @@ impl<'a> Trial<'a> {
         let records = Record::read_all(records.unwrap_or_default())?;
         let mut symbols = FxHashMap::<_, Vec<_>>::default();
         for symbol in file.symbols().filter(|symbol| symbol.section_index().is_some()) {
-            let definition = Definition { address: symbol.address(), is_local: symbol.is_local() };
+            let definition =
+                Definition { address: symbol.address(), is_local: symbol.is_local(), is_weak: symbol.is_weak() };
             symbols.entry(symbol.name_bytes().unwrap_or_default()).or_default().push(definition);
         }
         let trial = Self { records, symbols, range_count: directory::checked_ranges(&file).count() };
@@ -59,9 +62,10 @@ impl<'a> Trial<'a> {
         if !self.records.is_empty() && !has_symbols {
             return Err(Error::unsupported("the link discards the symbol table, which bit sets need"));
         }
-        let mut units = FxHashSet::default();
-        let has_local_member = |record: &&Record| record.members.iter().any(|member| member.binding == Binding::Local);
-        match self.records.iter().filter(has_local_member).find(|record| !units.insert(record.unit)) {
+        let mut names = FxHashSet::default();
+        let locals = |record: &&Record| record.members.iter().position(|member| member.binding == Binding::Local);
+        let mut firsts = self.records.iter().filter_map(|record| Some((record, &record.members[locals(&record)?])));
+        match firsts.find(|(_, member)| !names.insert(&member.symbols[0].name)).map(|row| row.0) {
             Some(twin) => Err(Error::unsupported(format!(
                 "two objects were compiled alike from {}, so their local members of sets cannot be told apart",
                 String::from_utf8_lossy(&twin.source)
@@ -75,8 +79,26 @@ impl<'a> Trial<'a> {
         self.records.is_empty()
     }
 
+    /// For a link that takes the first of several definitions. The trial cannot show which that is, if one is a member
+    /// and so has been made weak.
+    pub fn check_rivals(&self) -> Result<()> {
+        let is_strong = |symbol: &&Symbol| self.definitions(&symbol.name).iter().any(|rival| !rival.is_weak);
+        let mut usurped = self.choose().into_iter().filter(|chosen| chosen.is_usurped);
+        usurped.find_map(|chosen| chosen.member.symbols.iter().find(is_strong)).map_or(Ok(()), |symbol| {
+            Err(Error::unsupported(format!(
+                "{} is defined both with and without checks, which is not supported with --allow-multiple-definition",
+                String::from_utf8_lossy(&symbol.name)
+            )))
+        })
+    }
+
+    /// Finishes the output of the real link.
+    pub fn seal(&self, image: &mut Vec<u8>) -> Result<()> {
+        super::seal::seal(image, self.is_checked().then(|| directory::range_capacity(self.range_count)))
+    }
+
     /// Whether the tables have a directory.
-    pub fn is_checked(&self) -> bool {
+    fn is_checked(&self) -> bool {
         self.records.iter().any(|record| record.is_checked)
     }
 
@@ -122,6 +144,7 @@ impl<'a> Trial<'a> {
     /// Bitcode for the run-time support, which must precede the C library, and for the tables, which must come last.
     pub fn tables(&self) -> Result<[Vec<u8>; 2]> {
         let mut module = sibling(&super::variables(&self.records[0])?);
+        self.records.iter().fold(Protection::all(), |common, record| common & record.protection).declare(&mut module);
         let mut seen = FxHashSet::default();
         let tests: Vec<_> =
             self.records.iter().flat_map(|record| &record.tests).filter(|&test| seen.insert(test)).copied().collect();
@@ -147,12 +170,12 @@ impl<'a> Trial<'a> {
             let table = module.address_of(tables.spots[group.items[0]].table);
             directory.add_end(module.displaced(table, group.range.end));
         }
-        let calls_runtime = self.records.iter().any(|record| record.calls_runtime);
+        let parts: Parts = self.records.iter().map(|record| record.support).collect();
         if self.is_checked() {
-            directory.finish(&mut module, self.range_count, calls_runtime)?;
+            directory.finish(&mut module, self.range_count, !parts.is_empty())?;
             mark_as_checked(&mut module);
         }
-        Ok([super::support(&module, calls_runtime)?, palisade_bitcode::write(&module)?])
+        Ok([super::support(&module, parts)?, palisade_bitcode::write(&module)?])
     }
 
     /// A function needs an entry only if an inline test may meet its address. Others keep their own.
@@ -161,7 +184,7 @@ impl<'a> Trial<'a> {
         let tested: FxHashSet<_> = tests.iter().map(|test| test.0).collect();
         let exact: FxHashSet<_> = tests.iter().filter(|test| test.1 == Shape::Exact).map(|test| test.0).collect();
         move |&Chosen { member, is_usurped, .. }| {
-            let sets = if taken.contains(&member.symbols[0].name) { &tested } else { &exact };
+            let sets = if taken.contains(&member.symbols[0].name) && !member.keeps_address { &tested } else { &exact };
             !member.is_function || is_usurped || member.sets.iter().any(|set| sets.contains(&set.0))
         }
     }
@@ -238,7 +261,7 @@ fn add_descriptors(
     };
     let all: Vec<_> = tests.iter().map(bits_of).collect();
     let with_arrays: Vec<_> =
-        tests.iter().zip(&all).filter(|row| row.0.1 != Shape::Jumps).flat_map(|row| row.1).collect();
+        tests.iter().zip(&all).filter(|row| row.0.1 == Shape::Exact).flat_map(|row| row.1).collect();
     let mut arrays = share_bytes(module, &with_arrays)?.into_iter();
     for (&(key, shape), bits) in tests.iter().zip(&all) {
         let descriptor = module.add_constant(module.zeros(0), word_bytes);
@@ -246,16 +269,19 @@ fn add_descriptors(
         hide(&mut module.globals[descriptor], Linkage::External);
         // A test without a branch reads the first byte even of an empty set's array.
         let nowhere = module.address_of(descriptor);
-        let array = bits.as_ref().filter(|_| shape != Shape::Jumps).and_then(|_| arrays.next());
+        let array = bits.as_ref().filter(|_| shape == Shape::Exact).and_then(|_| arrays.next());
         let no_array = if shape == Shape::Exact { nowhere } else { module.constants.zero(Type::PTR) };
         let (array, mask) = array.unwrap_or((no_array, 0));
         let (start, count, shift) =
             bits.as_ref().map_or((nowhere, 0, 0), |bits| (bits.start.address(module), bits.count(), bits.shift));
         let number = |number| module.number(word, number);
-        module.set_contents(
-            descriptor,
-            module.packed(vec![start, number(count), array, number(mask.into()), number(shift.into())]),
-        );
+        let mut fields = vec![start, number(count), array, number(mask.into()), number(shift.into())];
+        if shape == Shape::Words {
+            let mut bytes = vec![0; count.max(1) as usize];
+            bits.iter().flat_map(|bits| &bits.ones).for_each(|&one| bytes[one as usize] = 1);
+            fields.push(module.bytes(&bytes));
+        }
+        module.set_contents(descriptor, module.packed(fields));
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use palisade_ir::{Constant, ConstantKind, Module};
 
-use super::{Driver, read_input};
+use super::{Driver, is_front_end, read_input};
 use crate::words::{self, Word};
 use crate::{Error, Result};
 
@@ -33,10 +33,8 @@ impl Driver<'_> {
     pub(super) fn instrument(&self, command: &[OsString], source: &Path) -> Result<Result<Vec<u8>, u8>> {
         let mut options: Vec<_> = FOR_ALL.iter().map(OsString::from).collect();
         for list in self.host.protections().ignore_lists {
-            if fs::read(&list).is_ok_and(|text| text.starts_with("\u{feff}".as_bytes())) {
-                return Err(Error::Usage(format!("clang cannot read {}, which has a byte order mark", list.display())));
-            }
-            options.push(words::joined("-fsanitize-ignorelist=", list));
+            options.push(words::joined("-fsanitize-ignorelist=", self.for_checks_alone(&list)?));
+            options.push(words::joined("-fdepfile-entry=", list));
         }
         if !is_cxx(command, source) {
             return self.run_front_end(&with_options(command, &options), None, None);
@@ -57,6 +55,13 @@ impl Driver<'_> {
         };
         restore_visibility(&mut module, &plain);
         Ok(Ok(palisade_bitcode::write(&module)?))
+    }
+
+    /// A copy of an ignore list under a heading, without which clang would apply it to every sanitizer.
+    fn for_checks_alone(&self, list: &Path) -> Result<PathBuf> {
+        let text = fs::read_to_string(list).map_err(Error::cannot("read", list))?;
+        // Clang leaves a list out of the dependencies if its name has this sign.
+        self.scratch.add("ignored=", format!("[cfi-*]\n{}", text.trim_start_matches('\u{feff}')).as_bytes())
     }
 
     /// A source that has other uses for the names of the attributes keeps the attributes.
@@ -90,10 +95,6 @@ impl Driver<'_> {
         }
         Ok(None)
     }
-}
-
-fn is_front_end(command: &[OsString]) -> bool {
-    command.get(1).is_some_and(|mode| mode == "-cc1")
 }
 
 fn is_cxx(command: &[OsString], source: &Path) -> bool {

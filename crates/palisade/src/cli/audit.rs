@@ -113,6 +113,8 @@ fn call_to_json(call: &IndirectCall) -> Value {
         Verdict::Unchecked(reason) => {
             value["reason"] = json!(match reason {
                 Reason::Bypassed => "bypassed",
+                Reason::Overwritable => "overwritable",
+                Reason::Unbounded => "unbounded",
                 Reason::Exempt => "exempt",
                 Reason::NotInstrumented => "not-instrumented",
                 Reason::LazyBinding => "lazy-binding",

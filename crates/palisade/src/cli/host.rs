@@ -50,10 +50,11 @@ impl Host<'_> {
         })
     }
 
-    /// Checks the calls of those modules that have type tests.
+    /// Checks the calls of those modules that have type tests. Without the option, a failed test would be a bare trap.
     fn build_mixed(&self, sources: &[Source], sections: Sections) -> Result<Vec<Vec<u8>>> {
-        let Some(cfi) = self.0.checks.options()? else { return self.build(sources, sections, None) };
-        let has_tests = sources.iter().map(|source| Ok((Module::read(source)?.is_instrumented(), source.clone())));
+        let options = self.0.checks.options()?;
+        let has_tests = sources.iter().map(|source| Ok((gets_checks(source, options.is_some())?, source.clone())));
+        let cfi = options.clone().unwrap_or_default();
         let mut objects = Vec::new();
         for run in has_tests.collect::<Result<Vec<_>>>()?.chunk_by(|first, second| first.0 == second.0) {
             let sources: Vec<_> = run.iter().map(|row| row.1.clone()).collect();
@@ -63,9 +64,32 @@ impl Host<'_> {
     }
 }
 
+/// Warns of a module that the user wants checked, and that cannot be.
+fn gets_checks(source: &Source, is_wanted: bool) -> Result<bool> {
+    if !is_wanted {
+        // Bitcode has the names of its globals as plain text.
+        let may_have_tests = memchr::memmem::find(source.bytes(), b"llvm.type.").is_some();
+        return Ok(may_have_tests && palisade_bitset::has_checks(&Module::read(source)?.ir));
+    }
+    let module = Module::read(source)?;
+    if module.is_instrumented() {
+        return Ok(true);
+    }
+    if let Some(caller) = module.blame(palisade_bitset::find_indirect_caller(&module.ir))? {
+        let name = module.ir.display_global(caller);
+        let message =
+            format!("the indirect calls in {name} and elsewhere stay unchecked: the front end wrote no type tests");
+        report::warning(&Error::new(ErrorKind::Unsupported, message).in_file(source.name()));
+    }
+    Ok(false)
+}
+
 impl driver::Host for Host<'_> {
     fn compile(&self, modules: Vec<Bitcode>, sections: Sections) -> driver::Result<Vec<Vec<u8>>> {
-        self.0.checks.options().and_then(|cfi| self.build(&sources(modules), sections, cfi)).map_err(to_driver)
+        match self.0.checks.options().map_err(to_driver)? {
+            None => self.compile_found(modules, sections),
+            cfi => self.build(&sources(modules), sections, cfi).map_err(to_driver),
+        }
     }
 
     fn compile_found(&self, modules: Vec<Bitcode>, sections: Sections) -> driver::Result<Vec<Vec<u8>>> {

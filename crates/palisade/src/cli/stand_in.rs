@@ -93,7 +93,12 @@ fn run_cargo(mut words: &[OsString]) -> Result<u8> {
     let known = Options::command();
     let own: Vec<_> = std::iter::from_fn(|| take_option(&known, &mut words)).map(with_absolute_path).collect();
     let palisade = this_program()?;
-    host::drive(&Options::parse_from(&own).codegen, |host| cargo::run(host, &palisade, &own, words))
+    let codegen = Options::parse_from(&own).codegen;
+    if codegen.sandbox {
+        let message = "--sandbox is not supported for cargo: Rust's standard library, build scripts and macros are built for the host's system";
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
+    host::drive(&codegen, |host| cargo::run(host, &palisade, &own, words))
 }
 
 /// Cargo runs its tools in other folders.
