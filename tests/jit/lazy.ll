@@ -79,4 +79,4 @@ define i32 @main() {
 define i32 @main() {
   ret i32 0
 }
-; STDERR: clearing_on_exit_is_refused.ll: error: clearing the stack on exit is not supported in a program that is compiled lazily
+; STDERR: clearing_on_exit_is_refused.ll: error: clearing the stack on exit is not supported in a program that is compiled lazily: a first call saves registers on the stack, where no function would wipe them
