@@ -65,3 +65,9 @@ int main(void) { return target(); }
 // STATUS: 3
 // CHECK: a.o: the symbol main.cfi was made local
 int main(void) { return 0; }
+
+// --- the_sandbox_is_refused
+// RUN: palisade cc --cfi --sandbox %s 2>&1
+// RUN: palisade compile --cfi --sandbox /dev/null 2>&1
+// STATUS: 3
+// CHECK: control-flow integrity is not supported in the sandbox: its jump tables

@@ -96,3 +96,11 @@ int main(void) { return apart(); }
 // STDERR: palisade: error: `ifunc` and `target_clones` are not supported with --sandbox
 [[gnu::target_clones("avx2", "default")]] int chosen(void) { return 0; }
 int main(void) { return chosen(); }
+
+// --- a_variable_is_no_import
+// RUN: palisade cc --sandbox -shared %s
+// RUN: palisade cc --sandbox -shared -fPIC --jump-tables %s
+// STATUS: 3
+// STDERR: palisade: error: the variable "counter" is undefined, and only a function can be imported
+extern int counter;
+int get(void) { return counter; }

@@ -12,6 +12,7 @@ use std::process::{Command, Output, Stdio};
 
 use self::split::Split;
 use crate::process::{self, Scratch};
+use crate::progress::Progress;
 use crate::{Bitcode, Error, Host, Result, Sections};
 
 pub enum Verdict {
@@ -73,11 +74,11 @@ struct Trials<'a> {
 impl Trials<'_> {
     /// What the test printed, if it fails when these functions are Palisade's.
     fn failure(&self, functions: Range<usize>) -> Result<Option<String>> {
+        let line = Progress::new(self.host).line("testing");
+        line.count(functions.len(), self.split.function_count(), "functions from Palisade");
         let object = self.scratch.path().join("mixed.o");
-        self.mix(functions.clone(), &object)?;
+        self.mix(functions, &object)?;
         let output = capture(Command::new("sh").arg("-c").arg(self.test).arg("test").arg(object))?;
-        let (verdict, count) = (if output.status.success() { "passes" } else { "fails" }, self.split.function_count());
-        self.host.report(&format!("{} of {count} functions from Palisade: {verdict}\n", functions.len()));
         Ok((!output.status.success()).then(|| printed(&output)))
     }
 

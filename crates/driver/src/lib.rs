@@ -13,6 +13,7 @@ mod error;
 pub mod interrupt;
 mod link;
 pub mod process;
+pub mod progress;
 pub mod words;
 
 use std::path::{Path, PathBuf};

@@ -1,7 +1,9 @@
 //! Other programs, and the temporary files that they are given.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
@@ -39,8 +41,11 @@ pub fn newest(name: &str) -> Option<PathBuf> {
         "" => Some(0),
         rest => rest.strip_prefix('-')?.parse::<u32>().ok(),
     };
-    let path = env::var_os("PATH")?;
-    let files = env::split_paths(&path).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+    // Listing /usr/bin is a good part of compiling a small file, and /bin is often the same folder.
+    let (path, mut seen) = (env::var_os("PATH")?, HashSet::new());
+    let is_new = |folder: &PathBuf| fs::metadata(folder).is_ok_and(|data| seen.insert((data.dev(), data.ino())));
+    let files =
+        env::split_paths(&path).filter(is_new).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
     let candidates = files.filter_map(|file| Some((version(&file.file_name())?, file.path())));
     // A link of this name may lead to ccache or distcc, which would then come back to Palisade or do its work twice.
     let is_genuine = |path: &Path| {

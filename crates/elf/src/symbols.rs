@@ -181,8 +181,9 @@ fn scope(global: &Global, is_executable: bool) -> Scope {
 fn kind(global: &Global) -> elf::SymbolType {
     match global.kind {
         _ if global.thread_local.is_some() => elf::STT_TLS,
-        _ if !global.is_emitted() => elf::STT_NOTYPE,
+        // Even a declaration says so, since the link of a sandbox module can import only functions.
         GlobalKind::Variable(_) => elf::STT_OBJECT,
+        _ if !global.is_emitted() => elf::STT_NOTYPE,
         GlobalKind::Function(_) => elf::STT_FUNC,
         GlobalKind::IFunc { .. } => elf::STT_GNU_IFUNC,
         GlobalKind::Alias { .. } => elf::STT_NOTYPE,

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use object::Object;
 use palisade_driver::cc::{self, Language, Platform};
 use palisade_driver::process::Scratch;
+use palisade_driver::progress::Progress;
 use palisade_driver::words::{self, Word};
 use palisade_driver::{Error, Host, Result};
 use palisade_validate::image::EXPORT_PREFIX;
 
 use crate::library::Library;
-use crate::progress::Progress;
 use crate::target::Target;
 use crate::{Backend, cache, filler, imports, sysroot};
 

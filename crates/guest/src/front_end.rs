@@ -33,7 +33,7 @@ pub fn run(library: &Library, part: &Part, work: &Path) -> Result<Vec<u8>> {
     let mut done = 0;
     run_batches(&command, names.chunks(part.batch), work, |count| {
         done += count;
-        line.count(done, names.len());
+        line.count(done, names.len(), "files");
     })?;
     let member = |name: &'_ String| cache::read(&work.join(name).with_extension(if is_assembly { "o" } else { "bc" }));
     let members = names.iter().map(|name| Ok(Member { name: name.as_bytes(), bytes: member(name)?.into() }));

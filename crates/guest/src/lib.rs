@@ -13,7 +13,6 @@ mod front_end;
 mod imports;
 mod library;
 mod port;
-mod progress;
 mod recipe;
 mod source;
 mod sysroot;

@@ -5,10 +5,10 @@ use std::{env, fs};
 
 use palisade_driver::archive::{self, Member};
 use palisade_driver::cc::{self, Language};
+use palisade_driver::progress::Progress;
 use palisade_driver::{Bitcode, Error, Result};
 
 use crate::cache::{self, Cache, Key};
-use crate::progress::Progress;
 use crate::recipe::{self, Part};
 use crate::target::Target;
 use crate::{Backend, front_end, port, source, sysroot};

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use palisade_driver::process::setting;
+use palisade_driver::progress::Progress;
 use palisade_driver::{Error, Result};
 use sha2::{Digest, Sha256};
 
 use crate::cache::{self, Cache, Key};
-use crate::progress::Progress;
 
 pub const ENTRY: &str = "source-0.14.1";
 

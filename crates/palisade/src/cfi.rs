@@ -103,6 +103,12 @@ impl Lowering {
     }
 }
 
+pub(crate) fn check_pairing(has_checks: bool, is_sandboxed: bool) -> Result<()> {
+    const REFUSAL: &str = "control-flow integrity is not supported in the sandbox: its jump tables do not obey the \
+                           sandbox's rules, and a module cannot make its record of allowed targets read-only";
+    if has_checks && is_sandboxed { Err(Error::new(ErrorKind::Unsupported, REFUSAL)) } else { Ok(()) }
+}
+
 impl Module {
     /// Lays out the members of all sets and turns each test into plain IR. This is the pass `lower-bitsets`. The module
     /// must hold the whole of each set.

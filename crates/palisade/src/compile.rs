@@ -212,6 +212,7 @@ impl Compiler {
 
     /// All that is done to the module as a whole.
     pub(crate) fn prepare(&self, module: &mut Module, timings: &mut Timings) -> Result<Architecture> {
+        crate::cfi::check_pairing(self.bitsets.cfi.is_some(), self.backend.sandbox)?;
         let chosen = target::choose(&mut module.ir, self.triple.as_deref());
         let architecture = module.blame(chosen)?;
         if module.library.has_classes() {

@@ -249,6 +249,10 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
+        // Whatever the register holds will do for an undefined argument, so that need not move out of the way.
+        if !self.clears(Clearing::all()) {
+            in_regs.retain(|&mut (_, part)| self.b.op(part) != Op::Undef);
+        }
         let passed = self.pass(&in_regs);
         self.b.call(outgoing.callee, CallInfo { passed, ..outgoing.info });
     }

@@ -9,7 +9,6 @@ use crate::{Result, Source};
 pub struct Checks {
     /// Check virtual and indirect calls; a violation aborts the program
     #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
-    #[arg(conflicts_with = "sandbox")]
     cfi: Option<Vec<Mode>>,
     /// Leave unchecked the functions, files and types that this file lists
     #[arg(long, value_name = "FILE", requires = "cfi")]

@@ -74,6 +74,7 @@ pub enum Product {
 
 impl Codegen {
     pub fn compiler(&self) -> Result<Compiler> {
+        crate::cfi::check_pairing(self.checks.are_on(), self.sandbox)?;
         let compiler = super::passes::new_compiler()
             .clear_stack(self.clear_stack())
             .cfi(self.checks.options()?)

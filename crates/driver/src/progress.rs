@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use palisade_driver::Host;
+use crate::Host;
 
 /// Goes to the start of the line and erases it.
 const ERASE: &str = "\r\x1b[K";
@@ -33,8 +33,8 @@ impl<'a> Progress<'a> {
 }
 
 impl Line<'_> {
-    pub fn count(&self, done: usize, total: usize) {
-        self.progress.show(&format!("{}: {done} of {total} files", self.text));
+    pub fn count(&self, done: usize, total: usize, what: &str) {
+        self.progress.show(&format!("{}: {done} of {total} {what}", self.text));
     }
 }
 
