@@ -145,6 +145,7 @@ FUNCTION(by_the_other_base, FRAME CHECKED "mov %rdx, -8(%rbp)")
           "jmp *%rax; 1: ret; 2: ret; .size " #name ", . - " #name "; .section .rodata; 3: .long 1b - 3b, 2b - 3b, 1 << 30");
 FUNCTION(compared, "cmp $1, %rdi; ja 1f")
 FUNCTION(masked, "and $1, %edi")
+FUNCTION(joined, "mov (%rsi), %edi; jz 4f; mov $1, %edi; 4: cmp $1, %edi; ja 1f")
 FUNCTION(unbounded, "")
 FUNCTION(too_far, "cmp $2, %rdi; ja 1f")
 FUNCTION(only_the_low_half, "cmp $1, %edi; ja 1f")

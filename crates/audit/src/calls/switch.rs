@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::flow::Flow;
 use super::state::State;
 use super::term::{Term, TermId, Terms};
-use crate::step::{Condition, Operation, Step};
+use crate::step::{Condition, Operation, Step, TEMPORARIES};
 
 /// An index that can be larger counts as unbounded.
 const INDEX_LIMIT: u64 = 1 << 16;
@@ -27,7 +27,10 @@ impl Flow<'_> {
         for (index, &(_, step)) in self.steps.iter().enumerate() {
             if let Step::Move(to, _) | Step::Compute(to, ..) | Step::Load { to, .. } | Step::Forget(to) = step {
                 self.step(&mut state, index);
-                if let Term::Number(number) = self.terms[state[to].term] {
+                // An index that is constant on one path must not make an entry look like the start of a table.
+                if let Term::Number(number) = self.terms[state[to].term]
+                    && !TEMPORARIES.contains(&to)
+                {
                     starts.extend((!self.analysis.image.is_code(number)).then_some(number));
                 }
             }
