@@ -3,6 +3,8 @@
 // --- compiles_and_links
 // RUN: palisade cc --sandbox -c %s -o a.o && ar rc liba.a a.o && palisade cc --sandbox -L. -la -lm -pthread && palisade run a.out
 // RUN: palisade-cc -Werror -no-pie -g -s %s --sandbox --target x86_64-linux-gnu -o 'a b' && palisade run 'a b'
+// RUN: palisade cc --sandbox %s -Wl,-ojoined && palisade run joined
+// RUN: palisade cc --sandbox %s -Wl,--output=long && palisade run long
 // RUN: palisade cc --sandbox -r %s -o a.o && palisade cc --sandbox a.o && palisade run a.out
 // RUN: palisade cc --sandbox -S %s -o a.s && palisade cc --sandbox a.s && palisade run a.out
 // STDOUT: hello

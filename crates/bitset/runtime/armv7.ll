@@ -24,7 +24,7 @@ source_filename = "cfi.c"
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 101, ptr @start, ptr null }]
 @.str.11 = private unnamed_addr constant [17 x i8] c"clear-stack=exit\00", section "llvm.metadata"
 @.str.12 = private unnamed_addr constant [6 x i8] c"cfi.c\00", section "llvm.metadata"
-@llvm.global.annotations = appending global [2 x { ptr, ptr, ptr, i32, ptr }] [{ ptr, ptr, ptr, i32, ptr } { ptr @__palisade_cfi_check, ptr @.str.11, ptr @.str.12, i32 451, ptr null }, { ptr, ptr, ptr, i32, ptr } { ptr @judge_or_note, ptr @.str.11, ptr @.str.12, i32 461, ptr null }], section "llvm.metadata"
+@llvm.global.annotations = appending global [2 x { ptr, ptr, ptr, i32, ptr }] [{ ptr, ptr, ptr, i32, ptr } { ptr @__palisade_cfi_check, ptr @.str.11, ptr @.str.12, i32 451, ptr null }, { ptr, ptr, ptr, i32, ptr } { ptr @__palisade_cfi_judge, ptr @.str.11, ptr @.str.12, i32 461, ptr null }], section "llvm.metadata"
 define internal void @start() #0 {
   %1 = alloca %struct.place, align 4
   call void @llvm.lifetime.start.p0(ptr nonnull %1) #12
@@ -271,13 +271,13 @@ define hidden noundef zeroext i1 @__palisade_cfi_ask(ptr noundef %0, ptr noundef
   %4 = icmp eq i32 %2, 0
   br i1 %4, label %5, label %7
 5:
-  %6 = tail call zeroext i1 @judge_or_note(ptr noundef %0, ptr noundef %1) #13
+  %6 = tail call zeroext i1 @__palisade_cfi_judge(ptr noundef %0, ptr noundef %1) #13
   br label %7
 7:
   %8 = phi i1 [ true, %3 ], [ %6, %5 ]
   ret i1 %8
 }
-define internal noundef zeroext i1 @judge_or_note(ptr noundef %0, ptr noundef %1) #2 section "guards" {
+define internal noundef zeroext i1 @__palisade_cfi_judge(ptr noundef %0, ptr noundef %1) #2 section "guards" {
   %3 = getelementptr inbounds nuw i8, ptr %1, i32 12
   %4 = load i32, ptr %3, align 4
   %5 = icmp ne i32 %4, 0
@@ -1005,13 +1005,13 @@ attributes #15 = { minsize nobuiltin noreturn nounwind optsize "no-builtins" }
 !1 = !{i32 1, !"min_enum_size", i32 4}
 !2 = !{i32 8, !"PIC Level", i32 2}
 !3 = !{i32 7, !"uwtable", i32 2}
-!4 = !{i64 2147561362}
+!4 = !{i64 2147561376}
 !5 = distinct !{!5, !6}
 !6 = !{!"llvm.loop.mustprogress"}
 !7 = !{i8 0, i8 2}
 !8 = !{}
 !9 = distinct !{!9, !6}
-!10 = !{i64 2147562141}
+!10 = !{i64 2147562155}
 !11 = distinct !{!11, !6}
 !12 = distinct !{!12, !6}
 !13 = distinct !{!13, !6}

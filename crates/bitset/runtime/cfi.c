@@ -458,7 +458,7 @@ ENTRY SPARES_REGISTERS WIPES void __palisade_cfi_check(UNUSED_ARGUMENTS const vo
 static const void *volatile refused_pointer;
 static const struct site *volatile refused_site;
 
-FOR_GUARDS WIPES static bool judge_or_note(const void *pointer, const struct site *site) {
+FOR_GUARDS WIPES static bool __palisade_cfi_judge(const void *pointer, const struct site *site) {
   bool goes_ahead = site->is_reported && pointer;
   HIDE_REGISTERS();
   if (judge(pointer, site, goes_ahead) || goes_ahead)
@@ -468,7 +468,7 @@ FOR_GUARDS WIPES static bool judge_or_note(const void *pointer, const struct sit
 }
 
 ENTRY FOR_GUARDS bool __palisade_cfi_ask(const void *pointer, const struct site *site, int is_member) {
-  return is_member || judge_or_note(pointer, site);
+  return is_member || __palisade_cfi_judge(pointer, site);
 }
 
 ENTRY FOR_GUARDS void __palisade_cfi_fail(void) {

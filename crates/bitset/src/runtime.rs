@@ -16,6 +16,11 @@ pub const ASK: &str = "__palisade_cfi_ask";
 /// Reports the last pointer that [`ASK`] refused.
 const FAIL: &str = "__palisade_cfi_fail";
 
+/// Whether this names one of the functions that wipe their frames, in case their caller does.
+pub fn is_entry(name: &[u8]) -> bool {
+    name.starts_with(b"__palisade_cfi_")
+}
+
 bitflags::bitflags! {
     /// The parts of the support that some code calls on.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -11,7 +11,7 @@ pub mod cargo;
 pub mod cc;
 mod error;
 pub mod interrupt;
-mod link;
+pub mod link;
 pub mod process;
 pub mod progress;
 pub mod words;

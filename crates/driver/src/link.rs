@@ -42,7 +42,7 @@ struct Linker<'a> {
     program: &'a OsStr,
 }
 
-pub fn run(host: &dyn Host, scratch: &Scratch, program: &OsStr, arguments: &[OsString]) -> Result<u8> {
+pub(crate) fn run(host: &dyn Host, scratch: &Scratch, program: &OsStr, arguments: &[OsString]) -> Result<u8> {
     let linker = Linker { host, scratch, program };
     let mut arguments = without_plugins(unpack(&words::expand_response_files(arguments)?));
     linker.compile_inputs(&mut arguments)?;
@@ -118,6 +118,11 @@ impl Linker<'_> {
 
 fn plain_words(arguments: &[Argument]) -> Vec<OsString> {
     arguments.iter().map(|argument| argument.word.clone()).collect()
+}
+
+/// The file that a link with these arguments writes.
+pub fn output(arguments: &[OsString]) -> PathBuf {
+    take_output(&mut unpack(arguments))
 }
 
 /// Removes each spelling of `-o`, and gives the file that would be written. A linker takes the last, and a C compiler

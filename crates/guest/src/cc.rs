@@ -10,7 +10,7 @@ use palisade_driver::cc::{self, Language, Platform};
 use palisade_driver::process::Scratch;
 use palisade_driver::progress::Progress;
 use palisade_driver::words::{self, Word};
-use palisade_driver::{Error, Host, Result};
+use palisade_driver::{Error, Host, Result, link};
 use palisade_validate::image::EXPORT_PREFIX;
 
 use crate::library::Library;
@@ -57,7 +57,7 @@ impl Platform for Sandbox<'_> {
         if has(&["-r", "--relocatable"]) {
             return run(arguments);
         }
-        let output = Path::new(words::values(arguments, "-o", "=").last().copied().unwrap_or("a.out".as_ref()));
+        let output = &link::output(arguments);
         let is_library = has(&["-shared"]);
         let has_imports = is_library && !has(&["--no-undefined", "defs", "-zdefs"]);
         let scratch = Scratch::new()?;

@@ -61,7 +61,8 @@ where
     let pipeline = Pipeline::<T>::new(compiler.backend_options(architecture));
     let pipeline = pipeline.map_err(|error| Error::new(ErrorKind::Usage, error.message()))?;
     let backend = &*Box::leak(Box::new(module.blame(Backend::new(&module.ir, pipeline))?));
-    if module.ir.globals.ids().any(|id| backend.clearing_of(id).contains(Clearing::EXIT_STACK)) {
+    let mut own = module.ir.globals.ids().filter(|&id| !palisade_bitset::runtime::is_entry(module.ir.global_name(id)));
+    if own.any(|id| backend.clearing_of(id).contains(Clearing::EXIT_STACK)) {
         let message = "clearing the stack on exit is not supported in a program that is compiled lazily: a first call \
                        saves registers on the stack, where no function would wipe them";
         return Err(Error::new(ErrorKind::Unsupported, message).in_file(module.source.name()));

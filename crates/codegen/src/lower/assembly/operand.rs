@@ -104,6 +104,11 @@ impl Lowerer<'_> {
                         let regs = [b"r", b"x"].into_iter().filter_map(|code| self.isa.constraint(code));
                         allowed.extend(regs.chain([Constraint::Memory]));
                     }
+                    // A blank statement reads nothing, so its input can stay out of a register that is set aside.
+                    if allowed.is_empty() && is_blank && !operand.is_output() && operand.written.text.starts_with(b"{")
+                    {
+                        allowed.push(Constraint::NumberOrSymbol);
+                    }
                     // Position-independent code cannot use a symbol everywhere that it can use a number.
                     let cost = |way: &Way| match way {
                         Way::Constant(Binding::Symbol(_)) if !allowed.contains(&Constraint::Anything) => 4,
