@@ -1,6 +1,7 @@
 //! Other programs, and the temporary files that they are given.
 
 use std::cell::Cell;
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::MetadataExt;
@@ -16,6 +17,9 @@ use crate::{Error, Result, words};
 
 /// The least that Linux promises for a command line.
 const COMMAND_LINE_LIMIT_BYTES: usize = 128 << 10;
+
+/// Listing a folder like /usr/bin takes a tenth of Palisade's time for a small file. Asking for a hundred names does not.
+const LARGE_FOLDER_BYTES: u64 = 16 << 10;
 
 pub fn run(command: &mut Command) -> Result<u8> {
     let status = command.spawn().and_then(interrupt::wait).map_err(Error::cannot("run", command.get_program()))?;
@@ -37,22 +41,36 @@ pub fn setting(name: &str) -> Option<OsString> {
 
 /// The program on `PATH` that is called `name-N` with the highest N, else the one called `name`.
 pub fn newest(name: &str) -> Option<PathBuf> {
-    let version = |file: &OsStr| match file.to_str()?.strip_prefix(name)? {
-        "" => Some(0),
-        rest => rest.strip_prefix('-')?.parse::<u32>().ok(),
-    };
-    // Listing /usr/bin is a good part of compiling a small file, and /bin is often the same folder.
-    let (path, mut seen) = (env::var_os("PATH")?, HashSet::new());
-    let is_new = |folder: &PathBuf| fs::metadata(folder).is_ok_and(|data| seen.insert((data.dev(), data.ino())));
-    let files =
-        env::split_paths(&path).filter(is_new).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
-    let candidates = files.filter_map(|file| Some((version(&file.file_name())?, file.path())));
+    // /bin is often the same folder as /usr/bin.
+    let (path, mut seen, mut candidates) = (env::var_os("PATH")?, HashSet::new(), Vec::new());
+    for folder in env::split_paths(&path) {
+        if let Ok(data) = fs::metadata(&folder)
+            && seen.insert((data.dev(), data.ino()))
+        {
+            candidates.extend(versions_in(&folder, data.len() > LARGE_FOLDER_BYTES, name));
+        }
+    }
     // A link of this name may lead to ccache or distcc, which would then come back to Palisade or do its work twice.
-    let is_genuine = |path: &Path| {
+    let is_genuine = |path: &PathBuf| {
         let target = fs::canonicalize(path).unwrap_or_default();
         target.file_name().is_some_and(|file| file.as_encoded_bytes().starts_with(name.as_bytes()))
     };
-    candidates.filter(|(_, path)| is_genuine(path)).min_by_key(|(version, _)| !version).map(|(_, path)| path)
+    candidates.sort_by_key(|(version, _)| Reverse(*version));
+    candidates.into_iter().map(|(_, path)| path).find(is_genuine)
+}
+
+/// The plain name counts as version 0.
+fn versions_in(folder: &Path, is_large: bool, name: &str) -> Vec<(u32, PathBuf)> {
+    if is_large {
+        let file = |version| if version == 0 { name.to_owned() } else { format!("{name}-{version}") };
+        return (0..100).map(|version| (version, folder.join(file(version)))).filter(|row| row.1.exists()).collect();
+    }
+    let version = |file: &OsStr| match file.to_str()?.strip_prefix(name)? {
+        "" => Some(0),
+        rest => rest.strip_prefix('-')?.parse().ok(),
+    };
+    let files = fs::read_dir(folder).into_iter().flatten().flatten();
+    files.filter_map(|file| Some((version(&file.file_name())?, file.path()))).collect()
 }
 
 /// A private folder, which is removed when this is dropped. A signal to end the process waits for that.
@@ -92,5 +110,24 @@ impl Scratch {
             command.arg(words::joined("@", self.add("arguments", &lines.join(&b'\n'))?));
         }
         Ok(command)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_has_the_same_versions_whatever_its_size() {
+        let folder = TempDir::new().unwrap();
+        for file in ["clang", "clang-9", "clang-22", "clang-format-23", "clang++-24", "clangd"] {
+            fs::write(folder.path().join(file), "").unwrap();
+        }
+        for is_large in [false, true] {
+            let mut found = versions_in(folder.path(), is_large, "clang");
+            found.sort();
+            let expected = [(0, "clang"), (9, "clang-9"), (22, "clang-22")];
+            assert_eq!(found, expected.map(|(version, file)| (version, folder.path().join(file))));
+        }
     }
 }
