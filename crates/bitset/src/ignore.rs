@@ -18,6 +18,10 @@ pub struct IgnoreList(Vec<(Subject, WildMatch)>);
 impl IgnoreList {
     /// Adds the lines of a file. An error is a line's number and its fault.
     pub fn add(&mut self, text: &str) -> Result<(), (usize, &'static str)> {
+        // Clang reads the list too, and would take all of it for one line.
+        if let Some(index) = text.lines().position(|line| line.trim().contains('\r')) {
+            return Err((index + 1, "a line must end with a line feed, and not with a carriage return alone"));
+        }
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
         for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
             let entry = PREFIXES.iter().find_map(|&(prefix, subject)| Some((subject, line.strip_prefix(prefix)?)));
@@ -50,5 +54,6 @@ mod tests {
         }
         assert!(list.covers(Subject::Type, "größe"));
         assert_eq!(list.add("fun:a\n[cfi-icall]").unwrap_err().0, 2);
+        assert_eq!(list.add("# list\rfun:a\r").unwrap_err().0, 1);
     }
 }
