@@ -21,6 +21,17 @@
 ; The loop was vectorised, which rustc would have left to the linker.
 ; CHECK: paddd
 
+; --- an_edit_compiles_only_the_units_that_changed
+; RUN: cp -r $ROOT/tests/driver/project/* . && unset CARGO_TARGET_DIR && build() { CARGO_INCREMENTAL=1 palisade cargo --time-passes "$@" run -q --offline 2> log; echo units $(grep -c ^total log) stored $(ls target/palisade/debug/incremental/project-palisade*/kept | grep -c '^[0-9a-f]*$') >> counts; } && build && touch dependency/lib.rs && build && sed -i 's/build script {}/script {}/' src/main.rs && build && build --machine-pass=nop && awk 'NR == 1 { stored = $4 } { print ($2 > 0), ($4 == stored) }' counts
+; CHECK: build script false
+; CHECK-NEXT: build script false
+; CHECK-NEXT: script false, macro false, dependency false, C false, program false
+; CHECK-NEXT: script true, macro true, dependency true, C true, program true
+; CHECK-NEXT: 1 1
+; CHECK-NEXT: 0 1
+; CHECK-NEXT: 0 1
+; CHECK-NEXT: 1 1
+
 ; --- the_sandbox_is_refused
 ; RUN: palisade cargo --sandbox build 2>&1
 ; STATUS: 3

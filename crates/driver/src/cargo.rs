@@ -3,6 +3,7 @@
 //! Cargo and rustc can be told only the name of a program to run, so each [`Tool`] is a symbolic link to Palisade, and
 //! what else it needs to know comes in the environment.
 
+mod incremental;
 mod rustc;
 
 use std::ffi::{OsStr, OsString};
@@ -12,6 +13,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use self::incremental::Store;
 use crate::cc::{self, Language};
 use crate::process::{self, Scratch, setting};
 use crate::words::{self, Word};
@@ -26,6 +28,9 @@ const SEPARATOR: u8 = 0x1f;
 
 /// Changes whenever the code generator or its options do. Every crate is made to depend on it.
 const IDENTITY: &str = "PALISADE_CARGO_IDENTITY";
+
+/// Tells the linker the folder of the crate's [`Store`].
+const STORE: &str = "PALISADE_CARGO_STORE";
 
 /// The programs that the user had chosen, which the tools go on to run.
 const NEXT_WRAPPER: &str = "PALISADE_CARGO_RUSTC_WRAPPER";
@@ -79,7 +84,10 @@ impl Tool {
         match self {
             Self::Rustc => rustc::compile(host, &linker, arguments),
             Self::Rustdoc => rustc::document(host, &linker, arguments),
-            Self::Linker => link::run(host, &Scratch::new()?, &setting(NEXT_LINKER).unwrap_or("cc".into()), arguments),
+            Self::Linker => {
+                let store = Store { host, folder: setting(STORE).map(PathBuf::from) };
+                link::run(&store, &Scratch::new()?, &setting(NEXT_LINKER).unwrap_or("cc".into()), arguments)
+            }
             Self::Cc => cc::run(host, Language::C, &words::expand_response_files(arguments)?),
             Self::Cxx => cc::run(host, Language::Cxx, &words::expand_response_files(arguments)?),
         }

@@ -76,7 +76,8 @@ fn versions_in(folder: &Path, is_large: bool, name: &str) -> Vec<(u32, PathBuf)>
 /// A private folder, which is removed when this is dropped. A signal to end the process waits for that.
 pub struct Scratch {
     folder: TempDir,
-    files: Cell<u32>,
+    /// The number of inner folders. The last one takes each new file whose name is free there.
+    inner_count: Cell<u32>,
     /// Fields are dropped in order, so this is last.
     _deferral: Deferral,
 }
@@ -85,7 +86,7 @@ impl Scratch {
     pub fn new() -> Result<Self> {
         let deferral = Deferral::begin();
         let folder = TempDir::with_prefix("palisade-").map_err(Error::cannot("make a folder in", env::temp_dir()))?;
-        Ok(Self { folder, files: Cell::new(0), _deferral: deferral })
+        Ok(Self { folder, inner_count: Cell::new(0), _deferral: deferral })
     }
 
     pub fn path(&self) -> &Path {
@@ -94,9 +95,13 @@ impl Scratch {
 
     /// Makes a new file with exactly this name, which linkers show in messages and match in scripts.
     pub fn add(&self, name: impl AsRef<OsStr>, bytes: &[u8]) -> Result<PathBuf> {
-        let folder = self.path().join(self.files.replace(self.files.get() + 1).to_string());
-        let path = folder.join(name.as_ref());
-        fs::create_dir(&folder).and_then(|()| fs::write(&path, bytes)).map_err(Error::cannot("write", &path))?;
+        let last = || self.path().join(self.inner_count.get().to_string());
+        if self.inner_count.get() == 0 || last().join(name.as_ref()).exists() {
+            self.inner_count.update(|count| count + 1);
+            fs::create_dir(last()).map_err(Error::cannot("make", last()))?;
+        }
+        let path = last().join(name.as_ref());
+        fs::write(&path, bytes).map_err(Error::cannot("write", &path))?;
         Ok(path)
     }
 

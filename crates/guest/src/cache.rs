@@ -97,17 +97,13 @@ impl Key {
     }
 
     pub fn digest(self) -> String {
-        hexadecimal(&self.0.finalize())
+        hex::encode(self.0.finalize())
     }
 
     /// For an entry.
     pub fn name(self, what: &str) -> String {
         format!("{what}-{:.16}", self.digest())
     }
-}
-
-pub fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Writes a file, and makes its folder.

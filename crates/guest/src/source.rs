@@ -107,7 +107,7 @@ fn from_wheel(path: &Path) -> Result<Files> {
     File::open(path)
         .and_then(|file| file.take(LIMIT_BYTES).read_to_end(&mut bytes))
         .map_err(Error::cannot("read", path))?;
-    let hash = cache::hexadecimal(&Sha256::digest(&bytes));
+    let hash = hex::encode(Sha256::digest(&bytes));
     if hash != WHEEL_SHA256 {
         let path = path.display();
         return Err(Error::Usage(format!("{path} is not {PACKAGE}: its SHA-256 is {hash}, and not {WHEEL_SHA256}")));

@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{IDENTITY, NEXT_LINKER, NEXT_RUSTDOC, NEXT_WRAPPER};
+use super::{IDENTITY, NEXT_LINKER, NEXT_RUSTDOC, NEXT_WRAPPER, STORE, Store};
 use crate::process::{self, setting};
 use crate::words::{self, Word};
 use crate::{Error, Host, Result, archive};
@@ -33,13 +33,16 @@ pub fn compile(host: &dyn Host, linker: &Path, arguments: &[OsString]) -> Result
     if !call.generates_code()? {
         return process::run(&mut rustc);
     }
+    let store = Store { host, folder: call.store_folder() };
+    rustc.env(STORE, store.folder.clone().unwrap_or_default());
     let status = process::run(call.redirect(&mut rustc, linker))?;
     if status != 0 {
         return Ok(status);
     }
     for library in call.native_libraries() {
-        archive::convert_in_place(host, &library).inspect_err(|_| _ = fs::remove_file(&library))?;
+        archive::convert_in_place(&store, &library).inspect_err(|_| _ = fs::remove_file(&library))?;
     }
+    store.drop_unused();
     if let (Some(path), Some(identity)) = (call.output("", "d").filter(|path| path.is_file()), setting(IDENTITY)) {
         let append = |mut file: File| writeln!(file, "# env-dep:{IDENTITY}={}", identity.display());
         File::options().append(true).open(&path).and_then(append).map_err(Error::cannot("write", &path))?;
@@ -137,6 +140,13 @@ impl Call {
             _ => None,
         };
         self.list("--crate-type").into_iter().filter_map(|kind| self.output("lib", extension(kind)?)).collect()
+    }
+
+    /// Beside rustc's own, and named so that `cargo clean -p` removes it too.
+    fn store_folder(&self) -> Option<PathBuf> {
+        let name = words::values(&self.words, "--crate-name", "=").pop()?.display();
+        let suffix = self.codegen("extra-filename").unwrap_or_default().display();
+        Some(Path::new(self.codegen("incremental")?).join(format!("{name}-palisade{suffix}")))
     }
 
     fn output(&self, prefix: &str, extension: &str) -> Option<PathBuf> {

@@ -99,21 +99,20 @@ impl Codegen {
 
     pub fn build(&self, compiler: Compiler, sources: &[Source], product: Product) -> Result<Vec<u8>> {
         let compiler = compiler.print_after((product == Product::Mir).then_some("last"));
-        self.threads.run(sources, || self.generate(&compiler, sources, product))
+        self.threads.run(sources, || self.generate(&compiler, sources, product, true))
     }
 
     /// An object for each source. Of several errors, this gives the first.
     pub fn build_each(&self, compiler: &Compiler, sources: &[Source]) -> Result<Vec<Vec<u8>>> {
-        let generate = |source| self.generate(compiler, std::slice::from_ref(source), Product::Obj);
+        let generate = |source| self.generate(compiler, std::slice::from_ref(source), Product::Obj, sources.len() == 1);
         self.threads.run(sources, || sources.par_iter().map(generate).collect::<Vec<_>>().into_iter().collect())
     }
 
-    fn generate(&self, compiler: &Compiler, sources: &[Source], product: Product) -> Result<Vec<u8>> {
+    fn generate(&self, compiler: &Compiler, sources: &[Source], product: Product, is_alone: bool) -> Result<Vec<u8>> {
         let start = Instant::now();
-        // Freeing a module piece by piece would take a few percent of the whole compilation.
-        let module = Box::leak(Box::new(super::link::read_as_one(&self.schemas.context()?, sources)?));
+        let mut module = super::link::read_as_one(&self.schemas.context()?, sources)?;
         let read_time = start.elapsed();
-        let compiled = Box::leak(Box::new(compiler.compile(module)?));
+        let compiled = compiler.compile(&mut module)?;
         compiled.warnings().iter().for_each(report::warning);
         if product != Product::Mir {
             report::print(compiled.dump());
@@ -125,7 +124,12 @@ impl Codegen {
             Product::Mir => compiled.dump().into(),
         };
         if self.time_passes {
-            report::print(&time_table(read_time, compiled, start.elapsed()));
+            report::print(&time_table(read_time, &compiled, start.elapsed()));
+        }
+        // Freeing piece by piece takes a few percent of the time, and pays only if other modules can use the memory.
+        if is_alone {
+            std::mem::forget(compiled);
+            std::mem::forget(module);
         }
         Ok(bytes)
     }
