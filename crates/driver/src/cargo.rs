@@ -3,6 +3,7 @@
 //! Cargo and rustc can be told only the name of a program to run, so each [`Tool`] is a symbolic link to Palisade, and
 //! what else it needs to know comes in the environment.
 
+mod directories;
 mod incremental;
 mod rustc;
 
@@ -98,8 +99,8 @@ impl Tool {
 pub fn run(host: &dyn Host, palisade: &Path, options: &[OsString], arguments: &[OsString]) -> Result<u8> {
     let (own, passed_on) =
         arguments.split_at(arguments.iter().position(|word| word == "--").unwrap_or(arguments.len()));
-    let (own, named_target) = take_target_directory(own);
-    let (configured_target, build) = configured_directories(&own).unzip();
+    let (own, named_target) = directories::take_target(own);
+    let (configured_target, build) = directories::configured(&own).unzip();
     // Outside a workspace, as for `cargo install NAME`, nothing that is built is kept.
     let scratch;
     let target = match named_target.or(configured_target) {
@@ -131,31 +132,6 @@ pub fn run(host: &dyn Host, palisade: &Path, options: &[OsString], arguments: &[
     }
     let packed: Vec<u8> = options.iter().flat_map(|word| word.as_bytes().iter().copied().chain([SEPARATOR])).collect();
     process::run(cargo.env(OPTIONS, OsStr::from_bytes(&packed)).env(IDENTITY, identity(host, palisade, options)?))
-}
-
-fn take_target_directory(arguments: &[OsString]) -> (Vec<OsString>, Option<PathBuf>) {
-    let (mut rest, mut target, mut words) = (Vec::new(), None, arguments.iter());
-    while let Some(word) = words.next() {
-        match word.after("--target-dir=").or_else(|| (word == "--target-dir").then(|| words.next())?.map(AsRef::as_ref))
-        {
-            Some(value) => target = Some(value.into()),
-            None => rest.push(word.clone()),
-        }
-    }
-    (rest, target)
-}
-
-/// Plain cargo's target directory, and its build directory if that is another. Nothing, if there is no workspace.
-fn configured_directories(arguments: &[OsString]) -> Option<(PathBuf, Option<PathBuf>)> {
-    let mut cargo = Command::new("cargo");
-    cargo.args(arguments.first().filter(|toolchain| toolchain.begins("+")));
-    cargo.args(["metadata", "--no-deps", "--format-version=1"]);
-    for option in ["--manifest-path", "--config"] {
-        cargo.args(words::values(arguments, option, "=").into_iter().flat_map(|value| [option.as_ref(), value]));
-    }
-    let metadata: serde_json::Value = serde_json::from_slice(&cargo.output().ok()?.stdout).ok()?;
-    let target = metadata["target_directory"].as_str()?;
-    Some((target.into(), metadata["build_directory"].as_str().filter(|&build| build != target).map(PathBuf::from)))
 }
 
 /// The links keep their paths from build to build, since build scripts run again when `CC` changes.

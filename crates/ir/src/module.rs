@@ -8,7 +8,8 @@ use crate::intern::Interner;
 use crate::layout::LayoutCache;
 use crate::{
     Attributes, Body, BodyState, Comdat, ComdatId, Constant, ConstantKind, Constants, DataLayout, Error, Global,
-    GlobalId, MetadataTable, Name, NamedMetadata, Names, Place, Record, Result, SyncScope, Table, Type, Types, Value,
+    GlobalId, LinkSummary, MetadataTable, Name, NamedMetadata, Names, Place, Record, Result, SyncScope, Table, Type,
+    Types, Value,
 };
 
 /// Reads one function body on demand. Several threads may call it at once.
@@ -30,9 +31,7 @@ pub struct Module {
     pub triple: Name,
     /// `module asm`, with a line feed after each line.
     pub assembly: Vec<u8>,
-    /// The `^0 = ...` entries for ThinLTO, as lines of text. They are only ever written back, so what changes the
-    /// module drops them.
-    pub summary: Vec<Vec<u8>>,
+    pub summary: LinkSummary,
     pub names: Names,
     pub types: Types,
     pub constants: Constants,

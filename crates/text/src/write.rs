@@ -42,7 +42,7 @@ pub fn write(module: &Module) -> Result<Vec<u8>> {
     printer.attribute_groups();
     printer.metadata_definitions();
     printer.section();
-    for entry in &module.summary {
+    for entry in module.summary.lines(&module.names).iter() {
         printer.out.extend_from_slice(entry);
         put!(printer, "\n");
     }

@@ -30,7 +30,7 @@ pub fn read(mut stream: Stream, span: Span, names: Range<usize>) -> Result<Modul
     let budget = Budget::for_input(stream.bytes().len());
     let mut reader = ModuleReader {
         stream: &stream,
-        names: &stream.bytes()[names],
+        names: &stream.bytes()[names.clone()],
         module: Module::default(),
         tables: Tables::default(),
         globals: Globals::default(),
@@ -50,7 +50,7 @@ pub fn read(mut stream: Stream, span: Span, names: Range<usize>) -> Result<Modul
         };
         outcome.map_err(|error| error.at(entries.place()))?;
     }
-    let outlines = reader.finish().map_err(|error| error.at(span.place()))?;
+    let outlines = reader.finish(names).map_err(|error| error.at(span.place()))?;
     let ModuleReader { mut module, tables, .. } = reader;
     module.body_reader = Some(Box::new(Bodies { stream, tables, outlines }));
     Ok(module)
@@ -131,14 +131,12 @@ impl ModuleReader<'_> {
         Ok(())
     }
 
-    fn finish(&mut self) -> Result<Vec<Outline>> {
+    fn finish(&mut self, names: Range<usize>) -> Result<Vec<Outline>> {
         let layout = upgrade::data_layout(&self.module.names[self.module.triple], &self.data_layout);
         self.module.set_data_layout(DataLayout::parse(&layout)?);
         self.tables.location_kind = self.module.names.find("dbg");
         self.place_bodies()?;
-        // At this point the values are just the globals.
-        self.module.summary =
-            self.summary.read(self.stream, self.names, &self.module, &self.tables).unwrap_or_default();
+        self.module.summary = self.summary.defer(self.stream, names, &self.module, &self.tables);
         self.read_constants()?;
         self.globals.resolve(&mut self.module, &self.tables)?;
         self.read_metadata()?;

@@ -4,8 +4,9 @@
 //! cannot say is dropped as a whole, and never keeps the module from being read.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use palisade_ir::{GlobalKind, Module, Result, display_string};
+use palisade_ir::{GlobalKind, LinkSummary, Module, Name, Result, display_string};
 use rustc_hash::FxHashMap;
 
 use super::fields::{Fields, entry, narrow};
@@ -15,32 +16,43 @@ use crate::stream::{Record, Span, Stream};
 use crate::summary::*;
 
 /// The blocks of a summary. Only a combined one has a block of module paths.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct SummaryBlocks {
     pub paths: Option<Span>,
     pub entries: Option<Span>,
 }
 
 impl SummaryBlocks {
-    pub fn read(&self, stream: &Stream, names: &[u8], module: &Module, tables: &Tables) -> Option<Vec<Vec<u8>>> {
-        let entries = self.entries?;
+    /// `strings` is where the string table is. The values in `tables` must be just the globals.
+    pub fn defer(self, stream: &Stream, strings: Range<usize>, module: &Module, tables: &Tables) -> LinkSummary {
+        if self.entries.is_none() {
+            return LinkSummary::default();
+        }
         let globals = tables.values.iter().map(|slot| module.as_global(slot.value).map(|id| &module.globals[id]));
         // LLVM counts no ifunc when it reads a summary.
         let globals = globals.filter(|global| !global.is_some_and(|own| matches!(own.kind, GlobalKind::IFunc { .. })));
-        let mut reader = SummaryReader {
-            names,
-            globals: globals.map(|global| global.map_or(&[][..], |own| &module.names[own.name])).collect(),
-            budget: Budget::for_input(stream.bytes().len()),
-            found: Found::default(),
-        };
+        let globals: Vec<_> = globals.map(|global| global.map_or(Name::default(), |own| own.name)).collect();
+        let (stream, source) = (stream.clone(), module.source_filename);
+        LinkSummary::unread(move |names| {
+            let reader = SummaryReader {
+                names: &stream.bytes()[strings.clone()],
+                globals: globals.iter().map(|&name| &names[name]).collect(),
+                budget: Budget::for_input(stream.bytes().len()),
+                found: Found::default(),
+            };
+            self.read(&stream, reader, &names[source]).unwrap_or_default()
+        })
+    }
+
+    fn read(self, stream: &Stream, mut reader: SummaryReader, source: &[u8]) -> Option<Vec<Vec<u8>>> {
         let record = &mut Record::default();
         match self.paths {
             Some(paths) => {
                 stream.for_each_record(paths, record, |code, own, _| reader.path(code, own.fields())).ok()?
             }
-            None => reader.found.modules.push((text(&module.names[module.source_filename]), [0; 5])),
+            None => reader.found.modules.push((text(source), [0; 5])),
         }
-        stream.for_each_record(entries, record, |code, own, _| reader.record(code, Fields(own.fields()))).ok()?;
+        stream.for_each_record(self.entries?, record, |code, own, _| reader.record(code, Fields(own.fields()))).ok()?;
         reader.lines().ok()
     }
 }

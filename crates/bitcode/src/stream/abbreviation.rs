@@ -8,6 +8,7 @@ use crate::encoding::{corrupt, unknown};
 /// Literals take no bits, so without a limit a short file could spell a great many fields.
 const MOST_FIELDS: u64 = 64;
 
+#[derive(Clone)]
 pub struct Abbreviation {
     code: Scalar,
     fields: Box<[Scalar]>,
@@ -23,6 +24,7 @@ struct Scalar {
     width: u32,
 }
 
+#[derive(Clone)]
 enum Tail {
     None,
     Array(Scalar),

@@ -12,6 +12,7 @@ use crate::codes::{block, info};
 use crate::encoding::{corrupt, unknown};
 
 /// The input, with the abbreviations that it defines for all blocks of one id.
+#[derive(Clone)]
 pub struct Stream {
     input: Input,
     shared: [Vec<Abbreviation>; 32],

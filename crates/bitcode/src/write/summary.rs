@@ -12,19 +12,19 @@ use crate::summary::*;
 
 /// Adds the names of types to `names`, the string table.
 pub fn write(module: &Module, names: &mut Vec<u8>, sink: &mut Sink) -> Result<()> {
-    if module.summary.is_empty() {
+    let summary = module.summary.lines(&module.names);
+    if summary.is_empty() {
         return Ok(());
     }
     let refuse = |line: &[u8]| {
         let slot = String::from_utf8_lossy(line.split(|&byte| byte == b'=').next().unwrap_or_default());
         Error::unsupported(format!("bitcode has no way to write the summary entry {}", slot.trim()))
     };
-    let entries =
-        module.summary.iter().map(|line| parse(line).ok_or_else(|| refuse(line))).collect::<Result<Vec<_>>>()?;
+    let entries = summary.iter().map(|line| parse(line).ok_or_else(|| refuse(line))).collect::<Result<Vec<_>>>()?;
     let has_values = entries.iter().any(|entry| entry.1.key == "gv");
     let is_combined = module.globals.is_empty() && (has_values || module.source_filename.is_empty());
     let mut writer = SummaryWriter { is_combined, names, made: Made::default() };
-    let lines = || entries.iter().zip(&module.summary);
+    let lines = || entries.iter().zip(summary.iter());
     let ids = value_ids(module);
     for ((slot, entry), line) in lines() {
         writer.declare(slot, entry, &ids, module.globals.len()).ok_or_else(|| refuse(line))?;

@@ -120,15 +120,24 @@ impl Call {
         }
         let level = self.codegen("opt-level").and_then(OsStr::to_str).unwrap_or("0");
         let is_finished_later = self.is_on("linker-plugin-lto") && !self.is_checked;
-        if level == "0" || is_finished_later || self.is_on("no-prepopulate-passes") {
+        if level == "0" {
+            // Each unit repeats the types and inline functions that it uses. A few still let rustc write one while it
+            // makes the next.
+            return Vec::from_iter(self.default_units(4));
+        }
+        if is_finished_later || self.is_on("no-prepopulate-passes") {
             return Vec::new();
         }
-        let mut options = vec!["-Cno-prepopulate-passes".to_owned(), format!("-Cpasses=default<O{level}>")];
+        let passes = ["-Cno-prepopulate-passes".to_owned(), format!("-Cpasses=default<O{level}>")];
         // Nothing is inlined from one unit into another.
-        if self.codegen("codegen-units").is_none() && self.codegen("incremental").is_none() {
-            options.push("-Ccodegen-units=1".to_owned());
-        }
-        options
+        passes.into_iter().chain(self.default_units(1)).collect()
+    }
+
+    fn default_units(&self, count: u32) -> Option<String> {
+        let is_open = self.codegen("codegen-units").is_none() && self.codegen("incremental").is_none();
+        // For a file of IR, rustc chooses one unit by itself.
+        let shows_ir = self.list("--emit").iter().any(|kind| kind.starts_with("llvm-"));
+        (is_open && !shows_ir).then(|| format!("-Ccodegen-units={count}"))
     }
 
     /// The archives among the outputs, but for one whose bitcode cargo means to use in link-time optimisation.
@@ -171,7 +180,14 @@ mod tests {
         assert_eq!(call("-C opt-level=3 -Copt-level=s -C lto=off").optimisation(), whole);
         assert_eq!(call("-C opt-level=s -C incremental=x").optimisation(), whole[..2]);
         assert_eq!(call("-C opt-level=3 -C lto=thin").optimisation(), ["-Clto=fat"]);
-        for line in ["-C debuginfo=2", "-C opt-level=3 -C lto", "-C opt-level=3 -C linker-plugin-lto"] {
+        assert_eq!(call("-C debuginfo=2").optimisation(), ["-Ccodegen-units=4"]);
+        for line in [
+            "-C incremental=x",
+            "--emit=link,llvm-ir",
+            "-C codegen-units=9",
+            "-C opt-level=3 -C lto",
+            "-C opt-level=3 -C linker-plugin-lto",
+        ] {
             assert!(call(line).optimisation().is_empty(), "{line}");
         }
     }
