@@ -32,6 +32,11 @@
 ; CHECK-NEXT: 0 1
 ; CHECK-NEXT: 1 1
 
+; --- a_unit_that_nothing_names_is_linked
+; RUN: unset CARGO_TARGET_DIR && cargo init -q --vcs none --name lone && echo '[workspace]' >> Cargo.toml && echo 'mod early { extern "C" fn run() { print!("early "); } #[used] #[unsafe(link_section = ".init_array")] static RUN: extern "C" fn() = run; } fn main() { println!("main"); }' > src/main.rs && for linker in lld bfd; do CARGO_INCREMENTAL=1 RUSTFLAGS=-Clink-arg=-fuse-ld=$linker palisade cargo run -q --offline; done
+; CHECK: early main
+; CHECK-NEXT: early main
+
 ; --- the_sandbox_is_refused
 ; RUN: palisade cargo --sandbox build 2>&1
 ; STATUS: 3

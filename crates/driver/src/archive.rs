@@ -108,14 +108,16 @@ pub fn members<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Member<'a>>> {
 
 /// A GNU archive with an index, and no times or owners.
 pub fn write(members: &[Member]) -> Result<Vec<u8>> {
-    let (mut names, mut symbol_names, mut symbol_offsets, mut contents) =
+    let (mut names, mut name_offsets, mut symbol_names, mut symbol_offsets) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut content_bytes = 0;
     for member in members {
         for symbol in exported_symbols(&member.bytes) {
             symbol_names.extend(symbol.iter().chain(&[0]));
-            symbol_offsets.push(contents.len());
+            symbol_offsets.push(content_bytes);
         }
-        append(&mut contents, &format!("/{}", names.len()), &member.bytes);
+        content_bytes += HEADER_BYTES + member.bytes.len().next_multiple_of(2);
+        name_offsets.push(names.len());
         names.extend(member.name.iter().chain(b"/\n"));
     }
     // Some readers expect the padding of these two tables to count as their contents.
@@ -123,15 +125,18 @@ pub fn write(members: &[Member]) -> Result<Vec<u8>> {
     symbol_names.resize(symbol_names.len().next_multiple_of(2), 0);
     let index_bytes = 4 + 4 * symbol_offsets.len() + symbol_names.len();
     let start = archive::MAGIC.len() + 2 * HEADER_BYTES + index_bytes + names.len();
-    if u32::try_from(start + contents.len()).is_err() {
+    if u32::try_from(start + content_bytes).is_err() {
         return Err(Error::Unsupported("an archive with bitcode must compile to less than 4 GiB".into()));
     }
     let numbers = [symbol_offsets.len()].into_iter().chain(symbol_offsets.iter().map(|offset| start + offset));
     let index: Vec<u8> = numbers.flat_map(|number| (number as u32).to_be_bytes()).chain(symbol_names).collect();
-    let mut file = archive::MAGIC.to_vec();
+    let mut file = Vec::with_capacity(start + content_bytes);
+    file.extend(archive::MAGIC);
     append(&mut file, "/", &index);
     append(&mut file, "//", &names);
-    file.extend(contents);
+    for (member, name_offset) in members.iter().zip(name_offsets) {
+        append(&mut file, &format!("/{name_offset}"), &member.bytes);
+    }
     Ok(file)
 }
 

@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::archive::{self, Conversion};
+use crate::archive::{self, Conversion, Member};
 use crate::process::{self, Scratch};
 use crate::words::{self, Word};
 use crate::{Host, Result, Sections};
@@ -33,6 +33,20 @@ struct Argument {
 impl Argument {
     fn plain(word: impl Into<OsString>) -> Self {
         Self { word: word.into(), is_passed_on: false }
+    }
+}
+
+/// What takes the place of the input that the argument at `index` names.
+struct Compiled {
+    index: usize,
+    name: OsString,
+    bytes: Vec<u8>,
+}
+
+impl Compiled {
+    /// Rustc makes these names up, so no linker script mentions them.
+    fn is_rust_unit(&self) -> bool {
+        self.name.as_bytes().ends_with(b".rcgu.o")
     }
 }
 
@@ -63,19 +77,38 @@ pub(crate) fn run(host: &dyn Host, scratch: &Scratch, program: &OsStr, arguments
 }
 
 impl Linker<'_> {
-    fn compile_inputs(&self, arguments: &mut [Argument]) -> Result<()> {
+    fn compile_inputs(&self, arguments: &mut Vec<Argument>) -> Result<()> {
         let (mut modules, mut conversions) = (Vec::new(), Vec::new());
         for (index, path) in inputs(arguments) {
             conversions.extend(Conversion::prepare(&path, &mut modules)?.map(|conversion| (index, path, conversion)));
         }
-        if !modules.is_empty() {
-            let mut objects = self.host.compile_found(modules, Sections::PER_SYMBOL)?.into_iter();
-            for (index, path, conversion) in conversions {
-                let bytes = conversion.finish(&path, &mut objects)?;
-                arguments[index].word = self.scratch.add(path.file_name().unwrap_or_default(), &bytes)?.into();
+        if modules.is_empty() {
+            return Ok(());
+        }
+        let mut objects = self.host.compile_found(modules, Sections::PER_SYMBOL)?.into_iter();
+        let finish = |(index, path, conversion): (usize, PathBuf, Conversion)| {
+            let bytes = conversion.finish(&path, &mut objects)?;
+            Ok(Compiled { index, name: path.file_name().unwrap_or_default().to_owned(), bytes })
+        };
+        let compiled = conversions.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
+        let are_neighbours = |first: &Compiled, next: &Compiled| {
+            first.is_rust_unit() && next.is_rust_unit() && next.index == first.index + 1
+        };
+        for run in compiled.chunk_by(are_neighbours).rev() {
+            match run {
+                [only] => arguments[only.index].word = self.scratch.add(&only.name, &only.bytes)?.into(),
+                _ => _ = arguments.splice(run[0].index..run[0].index + run.len(), self.pack(run)?),
             }
         }
         Ok(())
+    }
+
+    /// A crate has hundreds of units. To write a file for each takes longer than to compile those that an edit changed.
+    fn pack(&self, units: &[Compiled]) -> Result<[Argument; 4]> {
+        let members = units.iter().map(|unit| Member { name: unit.name.as_bytes(), bytes: (&unit.bytes).into() });
+        let file = self.scratch.add("units.a", &archive::write(&Vec::from_iter(members))?)?;
+        let option = |word: &str| Argument { word: word.into(), is_passed_on: self.is_compiler() };
+        Ok([option("--push-state"), option("--whole-archive"), Argument::plain(file), option("--pop-state")])
     }
 
     fn link(&self, arguments: &[Argument]) -> Result<u8> {
