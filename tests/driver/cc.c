@@ -106,13 +106,24 @@ int main(void) { return f() != 7; }
 
 // --- a_signal_leaves_no_temporary_files
 // The front end stands in for a slow one, and signals its parent, which must end it too.
-// RUN: mkdir tmp && printf '#!/bin/sh\nls $TMPDIR | wc -l\nkill -$SIGNAL $PPID\nexec sleep 1000\n' > slow && chmod +x slow && for s in INT TERM HUP; do SIGNAL=$s TMPDIR=$PWD/tmp PALISADE_CLANG=./slow python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' env --default-signal palisade cc -c %s; done; ls tmp
+// RUN: mkdir tmp && printf '#!/bin/sh\nls $TMPDIR | wc -l\nkill -$SIGNAL $PPID\nexec sleep 1000\n' > slow && chmod +x slow && for s in INT TERM HUP; do SIGNAL=$s TMPDIR=$PWD/tmp PALISADE_CLANG=./slow python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' env --default-signal palisade cc -c %s -MD -MF -; done; ls tmp
 // STDOUT: 1
 // STDOUT: -2
 // STDOUT: 1
 // STDOUT: -15
 // STDOUT: 1
 // STDOUT: -1
+
+// --- a_signal_ends_a_front_end_that_writes_to_a_pipe
+// RUN: printf '#!/bin/sh\nkill -TERM $PPID\nexec sleep 1000\n' > slow && chmod +x slow && PALISADE_CLANG=./slow python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' env --default-signal palisade cc -c %s
+// STDOUT: -15
+
+// --- dependencies_on_standard_output_stay_out_of_the_object
+// RUN: echo 'int one(void) { return 1; }' > a.c && for list in - /dev/stdout; do palisade cc -c a.c -MD -MF $list | cat && nm a.o; done
+// CHECK: a.o: a.c
+// CHECK-NEXT: T one
+// CHECK-NEXT: a.o: a.c
+// CHECK-NEXT: T one
 
 // --- cleared_stacks_are_bound_at_the_start
 // RUN: for mode in none exit; do palisade-cc --clear-stack=$mode %s && readelf -d a.out | grep -c 'FLAGS_1.*NOW'; done

@@ -18,7 +18,7 @@ int main(void) { return *(volatile unsigned char *)main != 0x90; }
 // Make complains if it does not get every token back.
 // RUN: unset MAKEFLAGS CARGO_MAKEFLAGS; printf 'all: a.o b.o\na.o:\n\t+palisade-cc -c %s -o $@\nb.o:\n\tpalisade-cc -c %s -o $@\n' > Makefile && make -s -j4 && cmp a.o b.o
 // A pool of threads is started only for a free token, and then has one thread more than the tokens that it took.
-// RUN: clang-22 -shared -fPIC -xc $ROOT/tests/driver/count-threads -o count.so && mkfifo tokens && exec 3<> tokens && count() { CARGO_MAKEFLAGS=--jobserver-auth=fifo:tokens LD_PRELOAD=./count.so palisade-cc -c %s 2>&1 | wc -l; } && none=$(count) && printf + >&3 && one=$(count) && read -t1 -n1 -u3 && [ $none = 1 ] && [ $one = $(($(nproc) > 1 ? 3 : 1)) ]
+// RUN: clang-22 -shared -fPIC -xc $ROOT/tests/driver/count-threads -o count.so && mkfifo tokens && exec 3<> tokens && count() { CARGO_MAKEFLAGS=--jobserver-auth=fifo:tokens LD_PRELOAD=./count.so palisade-cc -c %s 2>&1 | wc -l; } && none=$(count) && printf + >&3 && one=$(count) && read -t1 -n1 -u3 && [ $none = 0 ] && [ $one = $(($(nproc) > 1 ? 2 : 0)) ]
 #define TWO(x) x##0(int a) { return a * __COUNTER__; } int x##1(int a) { return a / 3 + __COUNTER__; }
 #define EIGHT(x) int TWO(x##0) int TWO(x##1) int TWO(x##2) int TWO(x##3)
 #define MANY(x) EIGHT(x##0) EIGHT(x##1) EIGHT(x##2) EIGHT(x##3) EIGHT(x##4) EIGHT(x##5) EIGHT(x##6) EIGHT(x##7)

@@ -29,7 +29,7 @@ pub enum Verdict {
 
 /// `module` is verified. `test` is a shell script that gets an object as `$1`, and ends with 0 if it is right.
 pub fn run(host: &dyn Host, module: Bitcode, test: &OsStr) -> Result<Verdict> {
-    let (scratch, split) = (Scratch::new()?, Split::new(module.bytes)?);
+    let (scratch, split) = (Scratch::begin(), Split::new(module.bytes)?);
     let reference = compile_reference(&scratch, &split)?;
     let trials = Trials { host, name: module.name, test, scratch, split, reference };
     let count = trials.split.function_count();
@@ -57,7 +57,7 @@ pub fn find_llc() -> Result<PathBuf> {
 
 fn compile_reference(scratch: &Scratch, split: &Split) -> Result<PathBuf> {
     let llc = find_llc()?;
-    let (input, object) = (scratch.add("reference.bc", &split.reference()?)?, scratch.path().join("reference.o"));
+    let (input, object) = (scratch.add("reference.bc", &split.reference()?)?, scratch.path()?.join("reference.o"));
     require(Command::new(llc).args(["-O2", "-relocation-model=pic", "-filetype=obj", "-o"]).arg(&object).arg(input))?;
     Ok(object)
 }
@@ -76,7 +76,7 @@ impl Trials<'_> {
     fn failure(&self, functions: Range<usize>) -> Result<Option<String>> {
         let line = Progress::new(self.host).line("testing");
         line.count(functions.len(), self.split.function_count(), "functions from Palisade");
-        let object = self.scratch.path().join("mixed.o");
+        let object = self.scratch.path()?.join("mixed.o");
         self.mix(functions, &object)?;
         let output = capture(Command::new("sh").arg("-c").arg(self.test).arg("test").arg(object))?;
         Ok((!output.status.success()).then(|| printed(&output)))

@@ -87,7 +87,7 @@ impl Tool {
             Self::Rustdoc => rustc::document(host, &linker, arguments),
             Self::Linker => {
                 let store = Store { host, folder: setting(STORE).map(PathBuf::from) };
-                link::run(&store, &Scratch::new()?, &setting(NEXT_LINKER).unwrap_or("cc".into()), arguments)
+                link::run(&store, &Scratch::begin(), &setting(NEXT_LINKER).unwrap_or("cc".into()), arguments)
             }
             Self::Cc => cc::run(host, Language::C, &words::expand_response_files(arguments)?),
             Self::Cxx => cc::run(host, Language::Cxx, &words::expand_response_files(arguments)?),
@@ -106,8 +106,8 @@ pub fn run(host: &dyn Host, palisade: &Path, options: &[OsString], arguments: &[
     let target = match named_target.or(configured_target) {
         Some(target) => path::absolute(&target).map_err(Error::cannot("find", &target))?,
         None => {
-            scratch = Scratch::new()?;
-            scratch.path().to_owned()
+            scratch = Scratch::begin();
+            scratch.path()?.to_owned()
         }
     };
     let tools = install_tools(palisade, &target)?;

@@ -55,7 +55,7 @@ pub fn run(host: &dyn Host, language: Language, arguments: &[OsString]) -> Resul
 
 /// Like [`run`], for another platform.
 pub fn run_for(host: &dyn Host, platform: &dyn Platform, language: Language, arguments: &[OsString]) -> Result<u8> {
-    let driver = Driver { host, platform, clang: find_clang()?, scratch: Scratch::new()? };
+    let driver = Driver { host, platform, clang: find_clang()?, scratch: Scratch::begin() };
     let is_verbose = arguments.iter().any(|word| word == "-v");
     let arguments = for_clang(language, arguments)?;
     let start = [vec![driver.clang.clone().into()], platform.options()].concat();
@@ -98,7 +98,7 @@ pub fn run_for(host: &dyn Host, platform: &dyn Platform, language: Language, arg
 
 /// The commands that clang would run for these arguments, each a program and its arguments.
 pub fn commands(clang: &Path, arguments: &[OsString]) -> Result<Vec<Vec<OsString>>> {
-    let plan = plan::ask(clang, arguments, &Scratch::new()?)?;
+    let plan = plan::ask(clang, arguments, &Scratch::begin())?;
     if plan.status == 0 { Ok(plan.commands) } else { Err(Error::Usage(plan.diagnostics)) }
 }
 
@@ -174,10 +174,12 @@ impl Driver<'_> {
     }
 
     fn generate(&self, generation: &Generation) -> Result<u8> {
-        let Generation { command, source, output, product, sections } = generation;
+        let Generation { command, source, output, product, sections, is_silent } = generation;
         let is_checked = self.host.protections().checks_calls;
         let bytes = match if is_checked {
             self.instrument(command, source)
+        } else if *is_silent {
+            self.pipe_front_end(command)
         } else {
             self.run_front_end(command, None, None)
         }? {
@@ -203,7 +205,7 @@ impl Driver<'_> {
         input: Option<&Path>,
         log: Option<&Path>,
     ) -> Result<Result<Vec<u8>, u8>> {
-        let path = self.scratch.path().join("module.bc");
+        let path = self.scratch.path()?.join("module.bc");
         let arguments = [&command[1..], &["-o".into(), path.clone().into()]].concat();
         let mut front_end = self.scratch.command(&command[0], &arguments)?;
         if let Some(input) = input {
@@ -216,6 +218,13 @@ impl Driver<'_> {
             0 => fs::read(&path).map(Ok).map_err(Error::cannot("read", &path)),
             status => Ok(Err(status)),
         }
+    }
+
+    /// Like [`Self::run_front_end`], without a temporary file.
+    fn pipe_front_end(&self, command: &[OsString]) -> Result<Result<Vec<u8>, u8>> {
+        let arguments = [&command[1..], &["-o".into(), "-".into()]].concat();
+        let (status, bytes) = process::run_for_output(&mut self.scratch.command(&command[0], &arguments)?)?;
+        Ok(if status == 0 { Ok(bytes) } else { Err(status) })
     }
 
     /// Runs clang's assembler, whose last argument is the input, with a first line that marks the object.

@@ -40,12 +40,17 @@ impl Drop for Deferral {
     }
 }
 
-pub fn wait(mut child: Child) -> io::Result<ExitStatus> {
+pub fn wait(child: Child) -> io::Result<ExitStatus> {
+    attend(child, |_| Ok(()))
+}
+
+/// Does `work` and then waits, and all the while passes signals on to the child.
+pub fn attend(mut child: Child, work: impl FnOnce(&mut Child) -> io::Result<()>) -> io::Result<ExitStatus> {
     CHILD.store(child.id() as i32, SeqCst);
     send(child.id() as i32, RECEIVED.load(SeqCst));
-    let status = child.wait();
+    let (outcome, status) = (work(&mut child), child.wait());
     CHILD.store(0, SeqCst);
-    status
+    outcome.and(status)
 }
 
 fn handler() -> libc::sighandler_t {

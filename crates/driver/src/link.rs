@@ -123,7 +123,7 @@ impl Linker<'_> {
     /// A build system would link again each time that it missed one. Linkers put each file on a line of its own.
     fn omit_temporary_files(&self, list: &Path) -> Result<()> {
         let Ok(text) = fs::read(list) else { return Ok(()) };
-        let folder = self.scratch.path().file_name().unwrap_or_default().as_bytes();
+        let folder = self.scratch.path()?.file_name().unwrap_or_default().as_bytes();
         let is_lasting = |line: &&[u8]| !line.windows(folder.len()).any(|part| part == folder);
         let lines: Vec<_> = text.split_inclusive(|&byte| byte == b'\n').filter(is_lasting).collect();
         self.host.write(list, &lines.concat())

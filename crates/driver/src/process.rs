@@ -1,13 +1,14 @@
 //! Other programs, and the temporary files that they are given.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::fs::MetadataExt;
+use std::io::Read;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::{env, fs};
 
 use tempfile::TempDir;
@@ -24,6 +25,14 @@ const LARGE_FOLDER_BYTES: u64 = 16 << 10;
 pub fn run(command: &mut Command) -> Result<u8> {
     let status = command.spawn().and_then(interrupt::wait).map_err(Error::cannot("run", command.get_program()))?;
     exit_status(command.get_program(), status)
+}
+
+/// Also gives what the program wrote to standard output.
+pub fn run_for_output(command: &mut Command) -> Result<(u8, Vec<u8>)> {
+    let mut bytes = Vec::new();
+    let read = |child: &mut Child| child.stdout.take().expect("it is piped").read_to_end(&mut bytes).map(drop);
+    let status = command.stdout(Stdio::piped()).spawn().and_then(|child| interrupt::attend(child, read));
+    Ok((exit_status(command.get_program(), status.map_err(Error::cannot("run", command.get_program()))?)?, bytes))
 }
 
 /// A program that a signal ended has had no chance to explain.
@@ -75,7 +84,8 @@ fn versions_in(folder: &Path, is_large: bool, name: &str) -> Vec<(u32, PathBuf)>
 
 /// A private folder, which is removed when this is dropped. A signal to end the process waits for that.
 pub struct Scratch {
-    folder: TempDir,
+    /// Made on first use: for a small file, a folder costs a tenth of Palisade's time.
+    folder: OnceCell<TempDir>,
     /// The number of inner folders. The last one takes each new file whose name is free there.
     inner_count: Cell<u32>,
     /// Fields are dropped in order, so this is last.
@@ -83,19 +93,24 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new() -> Result<Self> {
-        let deferral = Deferral::begin();
-        let folder = TempDir::with_prefix("palisade-").map_err(Error::cannot("make a folder in", env::temp_dir()))?;
-        Ok(Self { folder, inner_count: Cell::new(0), _deferral: deferral })
+    pub fn begin() -> Self {
+        Self { folder: OnceCell::new(), inner_count: Cell::new(0), _deferral: Deferral::begin() }
     }
 
-    pub fn path(&self) -> &Path {
-        self.folder.path()
+    pub fn path(&self) -> Result<&Path> {
+        if let Some(folder) = self.folder.get() {
+            return Ok(folder.path());
+        }
+        let folder =
+            tempfile::Builder::new().prefix("palisade-").permissions(fs::Permissions::from_mode(0o700)).tempdir();
+        let folder = folder.map_err(Error::cannot("make a folder in", env::temp_dir()))?;
+        Ok(self.folder.get_or_init(|| folder).path())
     }
 
     /// Makes a new file with exactly this name, which linkers show in messages and match in scripts.
     pub fn add(&self, name: impl AsRef<OsStr>, bytes: &[u8]) -> Result<PathBuf> {
-        let last = || self.path().join(self.inner_count.get().to_string());
+        let folder = self.path()?;
+        let last = || folder.join(self.inner_count.get().to_string());
         if self.inner_count.get() == 0 || last().join(name.as_ref()).exists() {
             self.inner_count.update(|count| count + 1);
             fs::create_dir(last()).map_err(Error::cannot("make", last()))?;

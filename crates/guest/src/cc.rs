@@ -60,8 +60,8 @@ impl Platform for Sandbox<'_> {
         let output = &link::output(arguments);
         let is_library = has(&["-shared"]);
         let has_imports = is_library && !has(&["--no-undefined", "defs", "-zdefs"]);
-        let scratch = Scratch::new()?;
-        let link = Link { sandbox: self, run, scratch: scratch.path(), output };
+        let scratch = Scratch::begin();
+        let link = Link { sandbox: self, run, scratch: scratch.path()?, output };
         let mut command = self.link_command(arguments, is_library)?;
         if has_imports {
             match link.find_imports(&command)? {

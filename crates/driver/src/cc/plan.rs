@@ -49,6 +49,8 @@ pub struct Generation {
     pub output: PathBuf,
     pub product: Product,
     pub sections: Sections,
+    /// Whether the command is known to write nothing to standard output.
+    pub is_silent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -63,7 +65,7 @@ pub enum Product {
 /// The files that pass between the jobs are named in `scratch`.
 pub fn ask(clang: &Path, arguments: &[OsString], scratch: &Scratch) -> Result<Plan> {
     let mut command = scratch.command(clang, &[&["-###".into()], arguments].concat())?;
-    let output = command.env("TMPDIR", scratch.path()).stdin(Stdio::null()).output();
+    let output = command.env("TMPDIR", scratch.path()?).stdin(Stdio::null()).output();
     let output = output.map_err(Error::cannot("run", clang))?;
     let mut plan = parse(&output.stderr);
     // Before version 17, clang's status does not tell.
@@ -139,7 +141,7 @@ impl Generation {
         let sections = back_end::read_options(command)?;
         let mut command = command.to_vec();
         command[action] = "-emit-llvm-bc".into();
-        Ok(Some(Self { command, source, output, product, sections }))
+        Ok(Some(Self { command, source, output, product, sections, is_silent: false }))
     }
 }
 

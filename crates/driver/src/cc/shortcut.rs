@@ -73,7 +73,9 @@ pub fn job(start: &[OsString], arguments: &[OsString]) -> Option<Job> {
     // The driver's own `-emit-llvm` would also record the order of uses, at a price.
     command.extend(["-emit-llvm", "-Xclang", "-no-emit-llvm-uselists"].map(OsString::from));
     let sections = back_end::sections(&options);
-    Some(Job::Generate(Generation { command, source: source.into(), output, product: Product::Object, sections }))
+    let is_silent = !command.iter().any(|word| word == "-" || word.begins_any(&["/dev/", "/proc/"]));
+    let (source, product) = (source.into(), Product::Object);
+    Some(Job::Generate(Generation { command, source, output, product, sections, is_silent }))
 }
 
 fn is_harmless(word: &OsStr) -> bool {

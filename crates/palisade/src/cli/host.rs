@@ -1,7 +1,6 @@
 //! Lends the code generator and the terminal to the drivers.
 
 use std::path::Path;
-use std::{panic, thread};
 
 use crate::cfi::Cfi;
 use crate::{ClearStack, Error, ErrorKind, Module, Result, Source};
@@ -36,18 +35,11 @@ fn sources(modules: Vec<Bitcode>) -> Vec<Source> {
 
 impl Host<'_> {
     fn build(&self, sources: &[Source], sections: Sections, cfi: Option<Cfi>) -> Result<Vec<Vec<u8>>> {
-        let build = || {
-            let compiler = self.0.compiler()?.cfi(cfi);
-            let compiler = compiler.function_sections(sections.per_function).data_sections(sections.per_variable);
-            self.0.build_each(&compiler, sources)
-        };
-        // A thread can become a pool of one only once in its life.
-        thread::scope(|scope| {
-            let thread = thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, build);
-            let thread =
-                thread.map_err(|error| Error::new(ErrorKind::Io, format!("cannot start a thread: {error}")))?;
-            thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
-        })
+        let compiler = self.0.compiler()?.cfi(cfi);
+        self.0.build_each(
+            &compiler.function_sections(sections.per_function).data_sections(sections.per_variable),
+            sources,
+        )
     }
 
     /// Checks the calls of those modules that have type tests. Without the option, a failed test would be a bare trap.

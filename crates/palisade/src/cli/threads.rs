@@ -24,11 +24,11 @@ impl Threads {
         let (count, _tokens) =
             self.count.map_or_else(|| job_server::reserve(default_count(inputs)), |count| (count.get(), Vec::new()));
         let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(crate::STACK_BYTES);
-        let outcome = if count == 1 {
-            // The pool is just this thread, so that rayon starts no other.
-            builder.use_current_thread().build().map(|_pool| work())
-        } else {
-            builder.build_scoped(ThreadBuilder::run, |pool| pool.install(work))
+        let outcome = match (count, rayon::current_thread_index()) {
+            (1, Some(_)) => Ok(work()),
+            // The pool is just this thread, so that rayon starts no other. A thread stays in such a pool for life.
+            (1, None) => builder.use_current_thread().build().map(std::mem::forget).map(|()| work()),
+            _ => builder.build_scoped(ThreadBuilder::run, |pool| pool.install(work)),
         };
         outcome.map_err(|error| Error::new(ErrorKind::Usage, format!("cannot start {count} threads: {error}")))?
     }

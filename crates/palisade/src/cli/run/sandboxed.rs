@@ -49,8 +49,9 @@ pub fn run_ir(arguments: &Arguments, source: &Source) -> Result<i32> {
 
 /// Does what `cc --sandbox` would.
 fn link(arguments: &Arguments, object: &[u8], language: Language, kept: Vec<Vec<u8>>) -> Result<Vec<u8>> {
-    let scratch = Scratch::new().map_err(host::from_driver)?;
-    let (input, output) = (scratch.add("program.o", object).map_err(host::from_driver)?, scratch.path().join("module"));
+    let scratch = Scratch::begin();
+    let input = scratch.add("program.o", object).map_err(host::from_driver)?;
+    let output = input.with_file_name("module");
     let mut words = vec![input.into(), "-o".into(), output.clone().into()];
     words.extend((Target::of_file(object) == Some(Target::Armv7)).then(|| "--target=armv7-linux-gnueabihf".into()));
     words.extend(
